@@ -1,0 +1,84 @@
+"""Numba compilation, with a disk cache that cannot go stale.
+
+Numba notices edits to a kernel's own file but not to the kernels and NamedTuples that it imports.
+So each file's cache folder is named after a hash of that file and of all it imports from onlooker.
+"""
+
+import functools
+import hashlib
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast, overload
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_PACKAGE = Path(__file__).parent
+_IMPORT = re.compile(r"^from onlooker([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+
+
+@overload
+def kernel(function: Function, /) -> Function: ...
+@overload
+def kernel(**options: Any) -> Callable[[Function], Function]: ...
+def kernel(function: Any = None, /, **options: Any) -> Any:
+    """Compile a function on first call. Options go to `numba.njit`."""
+    if function is None:
+        return functools.partial(kernel, **options)
+    compiled = numba.njit(**{"error_model": "numpy", "no_cfunc_wrapper": True, **options})(function)
+    if not numba.config.DISABLE_JIT:
+        _cache(compiled, Path(function.__code__.co_filename))
+    return compiled
+
+
+def on_compile(notify: Callable[[], None]) -> None:
+    """Call `notify` once, when the first kernel has to be compiled instead of loaded."""
+    once = functools.cache(notify)
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, _: object) -> None:
+            once()
+
+        def on_end(self, _: object) -> None:
+            pass
+
+    event.register("numba:compile", Listener())
+
+
+def _cache(compiled: Any, source: Path) -> None:
+    users_folder = cast(str, numba.config.CACHE_DIR)
+    home = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    folder = Path(users_folder or home).expanduser() / "onlooker" / _fingerprint(source)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError:
+        return
+    if os.access(folder, os.W_OK):  # otherwise Numba would fall back on an unkeyed folder
+        numba.config.CACHE_DIR = str(folder)
+        compiled.enable_caching()
+        numba.config.CACHE_DIR = users_folder
+
+
+@functools.cache
+def _fingerprint(source: Path) -> str:
+    reached, waiting = {source, Path(__file__)}, [source]
+    while waiting:
+        fresh = _imports(waiting.pop()) - reached
+        reached |= fresh
+        waiting += fresh
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(reached))).hexdigest()[:16]
+
+
+@functools.cache
+def _imports(source: Path) -> frozenset[Path]:
+    """The onlooker files that `source` imports at its top."""
+    candidates = []
+    for module, names in _IMPORT.findall(source.read_text(encoding="utf-8")):
+        path = _PACKAGE.joinpath(*module.split("."))
+        candidates += [path.with_suffix(".py"), path / "__init__.py"]
+        candidates += [path / f"{name}.py" for name in re.findall(r"\w+", names)]
+    return frozenset(path for path in candidates if path.is_file())

@@ -1,0 +1,1 @@
+"""Places: the `Layout` type and its readers."""

@@ -1,0 +1,1 @@
+"""Paths: the `Track` type and its readers."""
