@@ -1,0 +1,99 @@
+"""Layouts, and tracks over them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgb
+from matplotlib.patches import Circle
+from numpy.typing import NDArray
+
+from onlooker.layouts.layout import Layout
+from onlooker.report.figures import BLUE, GREEN, INK, PURPLE, RED, axes_or_new, plain
+from onlooker.tracks.track import Track
+
+FLOOR, WALL = "#f7f5f0", "#555b66"
+FURNITURE = {"wall": WALL, "table": "#d9c09a", "cupboard": "#9c7b56", "radiator": "#a9c4d4"}
+CELL_SPREAD = 0.22  # of a cell; keeps grid tracks from hiding one another
+
+
+def plot_layout(layout: Layout, ax: Axes | None = None) -> Axes:
+    """Draw walls, furniture, the start and the goals."""
+    ax = axes_or_new(ax)
+    ax.imshow(layout_image(layout), extent=extent(layout), interpolation="nearest")
+    for thing in layout.things:
+        if thing.kind not in FURNITURE:
+            left, top, right, bottom = thing.box
+            ax.plot((left + right) / 2, (top + bottom) / 2, "D", color=PURPLE, mec="white", ms=6)
+    if layout.start is not None:
+        ax.plot(*layout.start, "o", color=GREEN, mec="white", ms=8, zorder=5)
+    for goal in layout.goals:
+        ax.plot(*goal, "*", color=RED, mec="white", ms=14, zorder=5)
+        if layout.goal_radius:
+            ax.add_patch(Circle(goal, layout.goal_radius, fill=False, color=RED, zorder=5))
+    ax.set(xticks=[], yticks=[])
+    ax.spines[:].set(visible=True, color=INK)
+    return ax
+
+
+def plot_tracks(
+    tracks: Sequence[Track],
+    layout: Layout | None = None,
+    ax: Axes | None = None,
+    color: str | None = None,
+    label: str | None = None,
+) -> Axes:
+    """Draw tracks over `layout`, or over their own. Axes that hold a layout already keep it."""
+    ax = axes_or_new(ax)
+    layout = layout or next((track.layout for track in tracks), None)
+    if layout is not None and not ax.images:
+        plot_layout(layout, ax)
+    alone = len(tracks) == 1
+    ax.add_collection(
+        LineCollection(
+            drawn_paths(tracks, layout),
+            color=color or BLUE,
+            linewidth=1.6 if alone else 1.0,
+            alpha=float(np.clip(1.5 / np.sqrt(max(len(tracks), 1)), 0.1, 0.9)),
+        )
+    )
+    if label:
+        ax.plot([], [], color=color or BLUE, label=plain(label))
+    if layout is None:
+        ax.autoscale_view()
+        ax.set_aspect("equal")
+    return ax
+
+
+def drawn_paths(tracks: Sequence[Track], layout: Layout | None) -> list[NDArray[np.float64]]:
+    """Where to draw each track: one that names cells runs near their centres."""
+    if layout is None or layout.cell_size != 1 or not all(track.on_grid for track in tracks):
+        return [track.xy for track in tracks]
+    spread = CELL_SPREAD if len(tracks) > 1 else 0.0
+    shifts = np.random.default_rng(0).uniform(-spread, spread, (len(tracks), 2))
+    return [
+        layout.from_raster(np.floor(layout.to_raster(track.xy)) + 0.5 + shift)
+        for track, shift in zip(tracks, shifts, strict=True)
+    ]
+
+
+def layout_image(layout: Layout) -> NDArray[np.uint8]:
+    """The layout as RGB, [row, col]."""
+    image = np.where(layout.blocked[..., None], _rgb(WALL), _rgb(FLOOR))
+    for thing in layout.things:
+        if thing.kind in FURNITURE:
+            corners = np.rint(layout.to_raster(np.reshape(thing.box, (2, 2)))).astype(int)
+            (left, top), (right, bottom) = np.sort(corners.clip(0), axis=0)
+            image[top:bottom, left:right] = _rgb(FURNITURE[thing.kind])
+    return image
+
+
+def extent(layout: Layout) -> tuple[float, float, float, float]:
+    """The raster's (left, right, bottom, top), as `imshow` takes them."""
+    (left, top), (right, bottom) = layout.from_raster([(0, 0), layout.blocked.shape[::-1]])
+    return left, right, bottom, top
+
+
+def _rgb(color: str) -> NDArray[np.uint8]:
+    return np.rint(np.multiply(to_rgb(color), 255)).astype(np.uint8)
