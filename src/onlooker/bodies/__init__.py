@@ -1,0 +1,1 @@
+"""Bodies: what a searcher senses, and how it moves."""

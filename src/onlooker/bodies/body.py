@@ -1,0 +1,137 @@
+"""The seam between a strategy and the world.
+
+A body senses the situation, recognises controls in a recorded track, and enacts controls. The
+strategy sees only the variables and controls that the body's `Vocabulary` names.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, Self
+
+import numpy as np
+from numba.extending import overload
+from numpy.typing import NDArray
+
+from onlooker.layouts.layout import Layout, Position
+from onlooker.tracks.track import Track
+
+SENSES = ("touch", "sight", "memory", "goal")
+UNKNOWN = -1  # a control's value where the track does not show it
+
+
+@dataclass(frozen=True)
+class Variable:
+    """Something sensed, and the clause that says it. A NaN reading meets no condition.
+
+    A flag reads 0 or 1 and has a `negation`. A quantity has `{}` in its `clause`, which is
+    filled with "at least 3" or "under 3"; fitting finds the thresholds.
+    """
+
+    name: str
+    clause: str  # "a wall is ahead"; "{} unseen cells lie that way"
+    negation: str = ""  # "no wall is ahead"
+
+
+@dataclass(frozen=True)
+class Control:
+    """A control variable. Its values are verb phrases, such as "turn left"."""
+
+    name: str
+    values: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """All that a strategy knows of a body. The first control steers: its values are the ways."""
+
+    controls: tuple[Control, ...]
+    situation: tuple[Variable, ...]
+    ways: tuple[Variable, ...] = ()  # read once for each way
+
+
+class Percept(NamedTuple):
+    """What is sensed at one step."""
+
+    situation: NDArray[np.float32]  # [variable]
+    ways: NDArray[np.float32]  # [way, variable]
+    allowed: NDArray[np.bool_]  # [way]; at least one
+    pose: NDArray[np.float64]  # x, y, then what else the body needs; never shown to the rules
+
+
+@dataclass(frozen=True)
+class Recording:
+    """One track, step by step: each percept, and the controls that followed it."""
+
+    situation: NDArray[np.float32]  # [step, variable]
+    ways: NDArray[np.float32]  # [step, way, variable]
+    allowed: NDArray[np.bool_]  # [step, way]
+    poses: NDArray[np.float64]  # [step, pose_size]
+    controls: NDArray[np.int64]  # [step, control]; UNKNOWN before a gap and at the last step
+    found: int | None = None  # the step at which the goal was reached
+
+
+class Body(Protocol):
+    """A frozen dataclass of the measures fitted to tracks, saved with the strategy as JSON."""
+
+    @property
+    def senses(self) -> tuple[str, ...]:
+        """What the subjects knew: some of `SENSES`."""
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The names of what `sense` writes and `enact` reads."""
+
+    @property
+    def step_seconds(self) -> float:
+        """How long a step lasts."""
+
+    @property
+    def pose_size(self) -> int:
+        """The length of a pose."""
+
+    @classmethod
+    def fit(cls, tracks: Sequence[Track], senses: tuple[str, ...]) -> Self:
+        """Measure scales, speeds and turns."""
+
+    def record(self, track: Track) -> Recording:
+        """Follow a track, sensing as a simulated run does, and recognise its controls."""
+
+    def begin(self, layout: Layout, start: Position, random: np.random.Generator) -> Any:
+        """The state of a new run: a NamedTuple whose class was given to `implement`."""
+
+    def destinations(self, layout: Layout, pose: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The position [way, 2] that each way leads to from a pose."""
+
+    def to_track(self, layout: Layout, poses: NDArray[np.float64]) -> Track:
+        """A simulated run's poses [step, pose_size] as a track."""
+
+
+_KERNELS: dict[type, tuple[Callable[..., None], Callable[..., bool]]] = {}
+
+
+def implement(state: type, sense: Callable[..., None], enact: Callable[..., bool]) -> None:
+    """Name the kernels that stand behind `sense` and `enact` for a class of state."""
+    _KERNELS[state] = sense, enact
+
+
+def sense(state: Any, percept: Percept) -> None:
+    """Fill in the percept. Called once a step, before `enact`, so it may update memory."""
+    _KERNELS[type(state)][0](state, percept)
+
+
+def enact(state: Any, controls: NDArray[np.int64], random: np.random.Generator) -> bool:
+    """Carry out one step of the controls, and say whether the goal has been reached."""
+    return _KERNELS[type(state)][1](state, controls, random)
+
+
+# Numba cannot cache a kernel that takes functions, but it can choose them by an argument's type.
+@overload(sense)  # type: ignore[untyped-decorator]
+def _compile_sense(state, percept):  # type: ignore[no-untyped-def]
+    chosen = _KERNELS[state.instance_class][0]
+    return lambda state, percept: chosen(state, percept)
+
+
+@overload(enact)  # type: ignore[untyped-decorator]
+def _compile_enact(state, controls, random):  # type: ignore[no-untyped-def]
+    chosen = _KERNELS[state.instance_class][1]
+    return lambda state, controls, random: chosen(state, controls, random)

@@ -1,0 +1,1 @@
+"""The body that moves from cell to cell."""

@@ -1,0 +1,1 @@
+"""Learning the searcher: rules, durations, fitting, the controller and scores."""
