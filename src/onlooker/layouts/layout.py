@@ -1,14 +1,20 @@
 """A place. Grids, floor plans, pools and furnished rooms are all one raster with a scale."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from onlooker.errors import InputError
+from onlooker.layouts.measures import as_position, as_positive, check_size
+from onlooker.layouts.rasters import CELLS_ACROSS, character_grid, circle_corners, rasterise
 
 Position = tuple[float, float]
+
+GOAL_SHARE = 0.03  # a goal's radius where none is given, as a share of the arena's width
 
 
 @dataclass(frozen=True)
@@ -39,21 +45,83 @@ class Layout:
     hidden: NDArray[np.bool_] | None = field(default=None, repr=False)  # unseen at the outset
 
     def __post_init__(self) -> None:
-        blocked = np.array(self.blocked, dtype=bool, order="C")
-        if blocked.ndim != 2 or blocked.all():
-            raise InputError("A layout needs rows and columns with at least one floor cell.")
-        object.__setattr__(self, "blocked", blocked)
+        settle = partial(object.__setattr__, self)
+        settle("blocked", _as_raster(self.blocked, "blocked"))
+        if self.blocked.all():
+            raise InputError("The layout is all wall; it needs at least one floor cell.")
+        if self.hidden is not None:
+            settle("hidden", _as_raster(self.hidden, "hidden"))
+            if self.hidden.shape != self.blocked.shape:
+                raise InputError(
+                    f"`hidden` has shape {self.hidden.shape}; it needs {self.blocked.shape}."
+                )
+        settle("cell_size", as_positive(self.cell_size, "cell_size"))
+        settle("origin", as_position(self.origin, "origin"))
+        settle("things", tuple(self.things))
+        settle("goals", tuple(as_position(goal, "goal") for goal in self.goals))
+        if self.goal_radius is not None:
+            settle("goal_radius", as_positive(self.goal_radius, "goal_radius"))
+        if self.start is not None:
+            settle("start", as_position(self.start, "start"))
+            if not self.is_floor(self.start):
+                raise InputError(f"The start {self.start} is not on the floor; move it there.")
+        for goal in self.goals:  # may lie on furniture, which is blocked
+            if not self.contains(goal):
+                raise InputError(f"The goal {goal} is outside the layout; move it inside.")
 
     @classmethod
     def from_text(cls, text: str, name: str = "") -> Self:
         """A grid of `#` wall, `.` floor, `?` floor hidden at first, `S` start and `G` goal."""
-        cells = np.array([list(line) for line in text.split()])
+        cells = character_grid(text.upper().splitlines(), marks="#.?SG")
         starts, goals = (
             tuple((col + 0.5, row + 0.5) for row, col in np.argwhere(cells == mark).tolist())
             for mark in "SG"
         )
+        if len(starts) > 1:
+            raise InputError(f"The grid has {len(starts)} cells marked S; keep one start.")
         hidden = np.isin(cells, ["?", "G"]) if "?" in text else None
         return cls(cells == "#", starts[0] if starts else None, goals, name=name, hidden=hidden)
+
+    @classmethod
+    def circle(
+        cls,
+        center: Position,
+        radius: float,
+        goal: Position | None = None,
+        goal_radius: float | None = None,
+        *,
+        start: Position | None = None,
+        name: str = "",
+    ) -> Self:
+        """A round arena, such as a water maze and its platform."""
+        outline = circle_corners(as_position(center, "center"), as_positive(radius, "radius"))
+        return cls.polygon(outline, goal, goal_radius, start=start, name=name)
+
+    @classmethod
+    def polygon(
+        cls,
+        corners: ArrayLike,
+        goal: Position | None = None,
+        goal_radius: float | None = None,
+        *,
+        obstacles: Sequence[ArrayLike] = (),
+        start: Position | None = None,
+        name: str = "",
+    ) -> Self:
+        """The floor inside `corners` (n, 2), less the polygons in `obstacles`."""
+        blocked, cell_size, origin = rasterise(corners, obstacles)
+        goals = () if goal is None else (goal,)
+        if goals and goal_radius is None:
+            goal_radius = GOAL_SHARE * cell_size * CELLS_ACROSS
+        layout = cls(blocked, start, goals, goal_radius, name, cell_size, origin)
+        if goals and not layout.is_floor(goals).all():
+            raise InputError(f"The goal {layout.goal} is not on the floor; move it there.")
+        return layout
+
+    @property
+    def is_grid(self) -> bool:
+        """Whether positions count cells, so that (x, y) is (col, row)."""
+        return self.cell_size == 1 and self.origin == (0, 0) and not self.y_up
 
     @property
     def goal(self) -> Position | None:
@@ -72,13 +140,31 @@ class Layout:
         """The (col, row) of the cells that hold finite positions (..., 2)."""
         return np.floor(self.to_raster(xy)).astype(np.int64)
 
+    def contains(self, xy: ArrayLike) -> NDArray[np.bool_]:
+        """Whether each position (..., 2) is inside the raster, on floor or wall."""
+        col, row = np.moveaxis(self.to_raster(xy), -1, 0)
+        rows, cols = self.blocked.shape
+        return np.asarray((col >= 0) & (col < cols) & (row >= 0) & (row < rows))
+
     def is_floor(self, xy: ArrayLike) -> NDArray[np.bool_]:
         """Whether each position (..., 2) is inside the layout and not blocked."""
-        raster = self.to_raster(xy)
-        inside = np.asarray(((raster >= 0) & (raster < self.blocked.shape[::-1])).all(axis=-1))
-        cells = np.where(inside[..., None], raster, 0).astype(np.int64)
+        inside = self.contains(xy)
+        cells = np.where(inside[..., None], self.to_raster(xy), 0).astype(np.int64)
         return np.asarray(inside & ~self.blocked[cells[..., 1], cells[..., 0]])
 
     @property
     def _scale(self) -> NDArray[np.float64]:
         return np.array([self.cell_size, -self.cell_size if self.y_up else self.cell_size])
+
+
+def _as_raster(cells: ArrayLike, what: str) -> NDArray[np.bool_]:
+    try:
+        raster = np.asarray(cells)
+    except ValueError:
+        raster = np.empty(0)
+    if raster.ndim != 2 or raster.dtype.kind not in "biuf":
+        raise InputError(
+            f"`{what}` needs equal rows of true and false; for text, use Layout.from_text."
+        )
+    check_size(*raster.shape)
+    return np.array(raster, dtype=bool, order="C")

@@ -1,11 +1,12 @@
 """Where one subject went."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from onlooker.errors import InputError
 from onlooker.layouts.layout import Layout
@@ -25,19 +26,105 @@ class Track:
     extra: Mapping[str, NDArray[Any]] = field(default_factory=dict, repr=False)  # (n,) each
 
     def __post_init__(self) -> None:
-        count = len(self.xy)
-        shapes = {"xy": (count, 2), "t": (count,), "heading": (count,), "hands": (count, 2, 2)}
-        for name, shape in shapes.items():
+        settle = partial(object.__setattr__, self)
+        xy = _as_numbers(self.xy, "xy")
+        if xy.ndim != 2 or xy.shape[1] != 2 or not len(xy):
+            raise InputError(f"A track's xy needs shape (n, 2) with n >= 1, not {xy.shape}.")
+        if not np.isfinite(xy).all():
+            xy = np.where(np.isfinite(xy).all(axis=1, keepdims=True), xy, np.nan)
+        settle("xy", xy)
+        count = len(xy)
+        for name, shape in {"t": (count,), "heading": (count,), "hands": (count, 2, 2)}.items():
             if getattr(self, name) is not None:
-                values = np.ascontiguousarray(getattr(self, name), dtype=float)
+                values = _as_numbers(getattr(self, name), name)
                 if values.shape != shape:
                     raise InputError(f"A track's {name} needs shape {shape}, not {values.shape}.")
-                object.__setattr__(self, name, values)
+                settle(name, values)
+        if self.t is not None:
+            _check_clock(self.t)
+        settle("extra", {name: np.asarray(values) for name, values in self.extra.items()})
+        for name, values in self.extra.items():
+            if values.shape[:1] != (count,):
+                raise InputError(f"A track's {name!r} needs {count} values, not {values.shape}.")
+        for name in ("subject", "trial"):
+            if getattr(self, name) is not None:
+                settle(name, str(getattr(self, name)))
+        if not isinstance(self.layout, Layout | None):
+            raise InputError(f"{self.layout!r} is not a Layout; open it with read_layout first.")
 
     def __len__(self) -> int:
         return len(self.xy)
 
     @property
     def on_grid(self) -> bool:
-        """Whether the positions are whole numbers, which name cells."""
-        return bool(np.array_equal(self.xy, np.floor(self.xy), equal_nan=True))
+        """Whether the positions name cells: whole numbers, in a grid or in no layout."""
+        whole = np.array_equal(self.xy, np.floor(self.xy), equal_nan=True)
+        return bool(whole and (self.layout is None or self.layout.is_grid))
+
+    @property
+    def seen(self) -> NDArray[np.bool_]:
+        """Which samples have a position."""
+        return np.asarray(~np.isnan(self.xy[:, 0]))
+
+    @property
+    def title(self) -> str:
+        """How a message names this track."""
+        names = {"subject": self.subject, "trial": self.trial}
+        known = ", ".join(f"{kind} {name!r}" for kind, name in names.items() if name)
+        return f"the track of {known}" if known else "a track"
+
+    def cut(self, start: int | None = None, stop: int | None = None) -> Self:
+        """The samples `start:stop`, counted as in a slice."""
+        part = slice(start, stop)
+        if not len(self.xy[part]):
+            raise InputError(
+                f"Samples {start}:{stop} hold nothing; cut within this track's 0:{len(self)}."
+            )
+        return replace(
+            self,
+            xy=self.xy[part],
+            t=None if self.t is None else self.t[part],
+            heading=None if self.heading is None else self.heading[part],
+            hands=None if self.hands is None else self.hands[part],
+            extra={name: values[part] for name, values in self.extra.items()},
+        )
+
+    def between(self, start: float, end: float) -> Self:
+        """The samples with `start <= t <= end`."""
+        if self.t is None:
+            raise InputError(f"There is no clock in {self.title}; read it with fps, or use cut.")
+        first, stop = np.searchsorted(self.t, start), np.searchsorted(self.t, end, side="right")
+        if first >= stop:
+            raise InputError(
+                f"There is no sample from {start:g} to {end:g} s in {self.title}; "
+                f"choose times from {self.t[0]:g} to {self.t[-1]:g} s."
+            )
+        return self.cut(int(first), int(stop))
+
+    def pieces(self) -> list[Self]:
+        """The stretches between gaps."""
+        edges = np.flatnonzero(np.diff(self.seen, prepend=False, append=False))
+        return [self.cut(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
+
+
+def move_by_cells(tracks: Sequence[Track]) -> bool:
+    """Whether the tracks go from cell to nearby cell, unlike positions rounded to pixels."""
+    if not all(track.on_grid for track in tracks):
+        return False
+    moves = np.concatenate([np.abs(np.diff(track.xy, axis=0)).max(axis=1) for track in tracks])
+    return bool(np.sum(moves > 2) <= 1 + 0.05 * np.sum(moves > 0))
+
+
+def _as_numbers(values: ArrayLike, name: str) -> NDArray[np.float64]:
+    try:
+        return np.ascontiguousarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"A track's {name} needs equal rows of numbers ({error}).") from None
+
+
+def _check_clock(t: NDArray[np.float64]) -> None:
+    if not np.isfinite(t).all():
+        raise InputError("A track's t has a missing value; give every sample a time, or t=None.")
+    if (back := t[1:] < t[:-1]).any():
+        at = back.argmax()
+        raise InputError(f"A track's t falls from {t[at]:g} to {t[at + 1]:g}; sort it by time.")
