@@ -1,0 +1,1 @@
+"""The body that moves freely, with a heading, in any layout."""

@@ -1,0 +1,144 @@
+"""A layout's geometry: distances to walls, rays, and moves that never pass through anything.
+
+Kernels work in the terrain's frame: the layout's unit, measured from the raster's top left corner
+with y down. Angles run from x to y, so on the page a positive turn is to the right.
+"""
+
+import functools
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from onlooker.jit import kernel
+from onlooker.layouts.layout import Layout
+
+COARSE = 1 << 18  # rasters of fewer cells are measured at half cells too, for narrow corridors
+SKIN = 1e-3  # cells; how far short of a wall a move stops
+
+
+class Terrain(NamedTuple):
+    """The raster inside a ring of wall, and how far the nearest wall is all over it."""
+
+    blocked: NDArray[np.bool_]  # [row + 1, col + 1]
+    distances: NDArray[np.float32]  # exact, on a square lattice that starts at (0, 0)
+    cell: float  # the side of a cell
+    spacing: float  # of the lattice
+
+
+@functools.lru_cache(maxsize=32)
+def terrain_of(layout: Layout) -> Terrain:
+    """The terrain of a layout."""
+    from scipy.ndimage import distance_transform_edt
+
+    split = 2 if layout.blocked.size < COARSE else 1
+    floor = np.pad(~layout.blocked.repeat(split, axis=0).repeat(split, axis=1), 1)
+    clear_corners = floor[:-1, :-1] & floor[:-1, 1:] & floor[1:, :-1] & floor[1:, 1:]
+    spacing = layout.cell_size / split
+    distances = (distance_transform_edt(clear_corners) * spacing).astype(np.float32)
+    blocked = np.pad(layout.blocked, 1, constant_values=True)
+    return Terrain(blocked, distances, float(layout.cell_size), spacing)
+
+
+def to_terrain(layout: Layout, xy: ArrayLike) -> NDArray[np.float64]:
+    """Positions (..., 2) in the terrain's frame."""
+    return layout.to_raster(xy) * layout.cell_size
+
+
+def from_terrain(layout: Layout, xy: ArrayLike) -> NDArray[np.float64]:
+    """Points (..., 2) of the terrain's frame as positions."""
+    return layout.from_raster(np.asarray(xy) / layout.cell_size)
+
+
+@kernel(_nrt=False)
+def is_clear(terrain: Terrain, x: float, y: float) -> bool:
+    """Whether a point is on the floor."""
+    col, row = x / terrain.cell, y / terrain.cell
+    rows, cols = terrain.blocked.shape
+    inside = 0 <= col < cols - 2 and 0 <= row < rows - 2
+    return inside and not terrain.blocked[int(row) + 1, int(col) + 1]
+
+
+@kernel(_nrt=False)
+def clearance(terrain: Terrain, x: float, y: float) -> float:
+    """The distance to the nearest wall, interpolated; 0 in a wall or outside."""
+    u, v, at = x / terrain.spacing, y / terrain.spacing, terrain.distances
+    if not (0 <= u < at.shape[1] - 1 and 0 <= v < at.shape[0] - 1):
+        return 0.0
+    col, row = int(u), int(v)
+    top = at[row, col] + (u - col) * (at[row, col + 1] - at[row, col])
+    bottom = at[row + 1, col] + (u - col) * (at[row + 1, col + 1] - at[row + 1, col])
+    return float(top + (v - row) * (bottom - top))
+
+
+@kernel(_nrt=False)
+def away_from_wall(terrain: Terrain, x: float, y: float) -> tuple[float, float]:
+    """The unit vector that leads from the nearest wall; (0, 0) where walls balance."""
+    h = terrain.spacing / 2
+    dx = clearance(terrain, x + h, y) - clearance(terrain, x - h, y)
+    dy = clearance(terrain, x, y + h) - clearance(terrain, x, y - h)
+    length = math.sqrt(dx * dx + dy * dy)
+    return (dx / length, dy / length) if length > 0 else (0.0, 0.0)
+
+
+@kernel(_nrt=False)
+def ray(terrain: Terrain, x: float, y: float, ux: float, uy: float, limit: float) -> float:
+    """The exact distance to a wall along the unit vector (ux, uy), or `limit` if that is less."""
+    if not is_clear(terrain, x, y):
+        return 0.0
+    cell, gone = terrain.cell, 0.0
+    while True:  # leap over open floor, then go cell by cell
+        leap = clearance(terrain, x + gone * ux, y + gone * uy) - terrain.spacing
+        if gone + leap >= limit:
+            return limit
+        if leap < 2 * cell:
+            break
+        gone += leap
+    col, row = int((x + gone * ux) / cell), int((y + gone * uy) / cell)
+    per_col, per_row = cell / abs(ux), cell / abs(uy)
+    next_col = ((col + (ux > 0)) * cell - x) / ux if ux != 0 else math.inf
+    next_row = ((row + (uy > 0)) * cell - y) / uy if uy != 0 else math.inf
+    while gone < limit and not terrain.blocked[row + 1, col + 1]:
+        if next_col < next_row:
+            gone, next_col, col = next_col, next_col + per_col, col + (1 if ux > 0 else -1)
+        else:
+            gone, next_row, row = next_row, next_row + per_row, row + (1 if uy > 0 else -1)
+    return min(gone, limit)
+
+
+@kernel(_nrt=False)
+def passable(terrain: Terrain, x: float, y: float, dx: float, dy: float) -> bool:
+    """Whether the straight line from (x, y) to (x + dx, y + dy) keeps to the floor."""
+    length = math.sqrt(dx * dx + dy * dy)
+    needed = length + SKIN * terrain.cell
+    return length == 0 or ray(terrain, x, y, dx / length, dy / length, needed) >= needed
+
+
+@kernel(_nrt=False)
+def move(
+    terrain: Terrain, x: float, y: float, dx: float, dy: float, radius: float
+) -> tuple[float, float]:
+    """Where a disc ends that tries to move by (dx, dy), sliding along the walls it meets.
+
+    The straight line from start to end keeps to the floor. A disc that starts nearer to a wall
+    than its radius comes no nearer. The radius should be a quarter of a cell or more.
+    """
+    length, room = math.sqrt(dx * dx + dy * dy), clearance(terrain, x, y)
+    if room - terrain.spacing > length + radius:
+        return x + dx, y + dy
+    least = min(radius, room) - SKIN * terrain.cell
+    pieces = int(2 * length / max(radius, terrain.cell / 4)) + 1
+    end_x, end_y = x, y
+    for _ in range(pieces):
+        to_x, to_y = end_x + dx / pieces, end_y + dy / pieces
+        for _ in range(3):  # a corner pushes back from two sides
+            depth = radius - clearance(terrain, to_x, to_y)
+            if depth > 0:
+                out_x, out_y = away_from_wall(terrain, to_x, to_y)
+                to_x, to_y = to_x + depth * out_x, to_y + depth * out_y
+        fits = clearance(terrain, to_x, to_y) >= least
+        if not (fits and passable(terrain, x, y, to_x - x, to_y - y)):
+            break
+        end_x, end_y = to_x, to_y
+    return end_x, end_y
