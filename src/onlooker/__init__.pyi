@@ -5,3 +5,8 @@ from .tracks.read import read_tracks as read_tracks
 from .tracks.track import Track as Track
 
 __version__: str
+from .experiments.treasure_hunt.demonstrators import demonstrate as demonstrate
+from .experiments.treasure_hunt.demonstrators import treasure_hunt_logs as treasure_hunt_logs
+from .layouts.rooms import bundled_rooms as bundled_rooms
+from .layouts.rooms import write_room as write_room
+from .layouts.rooms_generate import generate_room as generate_room

@@ -1,0 +1,1 @@
+"""Felkin & Kodratoff's blindfolded treasure hunt: synthetic demonstrators, and the claims."""
