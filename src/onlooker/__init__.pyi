@@ -3,6 +3,10 @@ from .layouts.layout import Layout as Layout
 from .layouts.read import read_layout as read_layout
 from .tracks.read import read_tracks as read_tracks
 from .tracks.track import Track as Track
+from .worlds.grid import GridWorld as GridWorld
+from .worlds.labels import ShuffledLabels as ShuffledLabels
+from .worlds.solver import Solution as Solution
+from .worlds.solver import solve as solve
 
 __version__: str
 from .experiments.treasure_hunt.demonstrators import demonstrate as demonstrate

@@ -1,0 +1,165 @@
+"""Exact optima, for measuring learners against and for making synthetic mentors."""
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import gymnasium as gym
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from onlooker.errors import InputError
+from onlooker.worlds.evaluation import Evaluation, evaluate
+from onlooker.worlds.grid import GridWorld
+from onlooker.worlds.iteration import backward_order, best_actions, iterate
+from onlooker.worlds.table import Table, table_of_grid, table_of_transitions
+
+UNDISCOUNTED_WORK = 200_000_000  # outcomes looked at before values are taken to be unbounded
+SAMPLED_STARTS = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """`values` and `policy` are indexed [row, col] in a GridWorld and [state] elsewhere."""
+
+    values: NDArray[np.float64] = field(repr=False)
+    policy: NDArray[np.int64] = field(repr=False)
+    discount: float
+    _env: Any = field(repr=False)
+    _table: Table = field(repr=False)
+
+    @property
+    def episode_length(self) -> float:
+        """The optimal policy's expected steps in an episode, with no time limit."""
+        return self._optimum.episode_length
+
+    @property
+    def episode_return(self) -> float:
+        """The optimal policy's expected undiscounted return, with no time limit."""
+        return self._optimum.episode_return
+
+    def act(self, observation: Any) -> int:
+        """An optimal action."""
+        if observation not in self._env.observation_space:
+            raise InputError(
+                f"{observation!r:.60} is no observation; give one of {self._env.observation_space}."
+            )
+        return self._act(observation)
+
+    def evaluate(
+        self, policy: Callable[[Any], Any] | ArrayLike, horizon: int | None = None
+    ) -> Evaluation:
+        """Exactly what a policy achieves: a function of the observation, or an array like ours.
+
+        `horizon` cuts episodes off after that many steps, as a time limit does.
+        """
+        if not callable(policy) and np.shape(policy) != self.policy.shape:
+            raise InputError(f"The policy has shape {np.shape(policy)}; give {self.policy.shape}.")
+        actions = _members(self._env.action_space)
+
+        def choose(states: NDArray[np.int32]) -> NDArray[np.int64]:
+            if callable(policy):
+                chosen = np.array([policy(seen) for seen in self._observations(states)])
+            else:
+                chosen = np.ravel(policy)[states]
+            for action in chosen[~np.isin(chosen, actions)][:1]:
+                raise InputError(f"The policy chose {action}; use {actions[0]} to {actions[-1]}.")
+            return chosen.astype(np.int64) - actions.start
+
+        return evaluate(self._table, choose, self._starts, horizon)
+
+    def episodes(self, count: int, seed: int = 0, horizon: int | None = None) -> list[NDArray[Any]]:
+        """A synthetic mentor: the observations of `count` episodes under the optimal policy."""
+        if horizon is None and math.isinf(self.episode_length):
+            if isinstance(self._env, GridWorld):
+                self._env.check_reachable()
+            raise InputError("The optimal policy may never end an episode; give a horizon.")
+        env, episodes = self._spare_env(), []
+        env.np_random = np.random.default_rng(seed).spawn(1)[0]  # not a learner's with this seed
+        for _ in range(count):
+            episode, over = [env.reset()[0]], False
+            while not over and len(episode) <= (math.inf if horizon is None else horizon):
+                observation, _, terminated, truncated, _ = env.step(self._act(episode[-1]))
+                episode.append(observation)
+                over = terminated or truncated
+            episodes.append(np.array(episode))
+        return episodes
+
+    @cached_property
+    def _optimum(self) -> Evaluation:
+        return self.evaluate(self.policy)
+
+    @cached_property
+    def _starts(self) -> NDArray[np.float64]:
+        if isinstance(self._env, GridWorld):
+            states = self._env.dynamics.starts
+        elif hasattr(self._env, "initial_state_distrib"):  # Gymnasium's own tabular environments
+            return np.asarray(self._env.initial_state_distrib, float)
+        else:
+            env = self._spare_env()
+            seen = [env.reset(seed=seed)[0] for seed in range(SAMPLED_STARTS)]
+            states = np.array(seen) - env.observation_space.start
+        return np.bincount(states, minlength=self.values.size) / len(states)
+
+    def _act(self, observation: Any) -> int:
+        if isinstance(self._env, GridWorld):
+            return int(self.policy[observation[1], observation[0]])
+        return int(self.policy[observation - self._env.observation_space.start])
+
+    def _observations(self, states: NDArray[np.int32]) -> Any:
+        if isinstance(self._env, GridWorld):
+            return np.column_stack(np.unravel_index(states, self.policy.shape)[::-1])
+        return (states + self._env.observation_space.start).tolist()
+
+    def _spare_env(self) -> Any:
+        """A copy to step, so that the user's environment and its random stream stay as they are."""
+        env = copy.copy(self._env)
+        env.render_mode = None
+        return env
+
+
+def solve(env: gym.Env[Any, Any], discount: float = 0.99) -> Solution:
+    """Solve a GridWorld, or any environment with a `P` table, to about nine digits."""
+    if not 0 <= discount <= 1:
+        raise InputError(f"discount={discount!r} is out of range; give one from 0 to 1.")
+    world = _unwrap(env)
+    if isinstance(world, GridWorld):
+        table = table_of_grid(world.dynamics, world.layout.blocked)
+        shape = world.layout.blocked.shape
+    elif hasattr(world, "P"):
+        states = _members(world.observation_space)
+        table = table_of_transitions(world.P, states, _members(world.action_space))
+        shape = (len(states),)
+    else:
+        raise InputError(f"{world} has no `P` table to solve; give a tabular environment.")
+
+    if discount < 1:  # by then the first guess's error has shrunk below rounding
+        sweeps = 1000 + math.ceil(50 / (1 - discount))
+    else:
+        sweeps = 1000 + UNDISCOUNTED_WORK // (len(table.successor) + 1000)
+    order = backward_order(table)
+    values, settled = iterate(table, float(discount), order, sweeps, guess=discount < 1)
+    if discount == 1 and not settled:
+        raise InputError("With discount=1 these values do not settle; give a discount below 1.")
+    policy = best_actions(table, discount, values) + world.action_space.start
+    return Solution(values[:-1].reshape(shape), policy.reshape(shape), discount, world, table)
+
+
+def _unwrap(env: Any) -> Any:
+    while isinstance(env, gym.Wrapper):
+        if isinstance(env, gym.ObservationWrapper | gym.ActionWrapper | gym.RewardWrapper):
+            raise InputError(
+                f"{type(env).__name__} changes the problem that the table describes; "
+                "solve `env.unwrapped` instead."
+            )
+        env = env.env
+    return env
+
+
+def _members(space: gym.Space[Any]) -> range:
+    if not isinstance(space, gym.spaces.Discrete):
+        raise InputError(f"A `P` table cannot be read over {space}; use Discrete spaces.")
+    return range(space.start, space.start + space.n)

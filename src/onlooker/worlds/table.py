@@ -1,0 +1,66 @@
+"""A Markov decision process as flat arrays: what the solver works on."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.errors import InputError
+from onlooker.worlds.dynamics import Dynamics
+
+
+class Table(NamedTuple):
+    """Row `state * actions + action` has the outcomes `first[row]` up to `first[row + 1]`.
+
+    An outcome that ends the episode leads to one extra state, numbered last and worth nothing.
+    Noise stays out of the rows, so a grid has one outcome a row instead of one for every move.
+    """
+
+    first: NDArray[np.int32]
+    successor: NDArray[np.int32]  # [outcome]
+    chance: NDArray[np.float64]  # [outcome]
+    reward: NDArray[np.float64]  # [state, action], expected
+    noise: float  # the chance that the action is replaced by one drawn from all of them
+
+
+def outcome_rows(table: Table) -> NDArray[np.int32]:
+    """[outcome]: the row that it belongs to."""
+    return np.arange(table.reward.size, dtype=np.int32).repeat(np.diff(table.first))
+
+
+def table_of_grid(dynamics: Dynamics, blocked: NDArray[np.bool_]) -> Table:
+    """Goals and walls end at once and pay nothing, so their value is zero."""
+    idle = (dynamics.terminal | blocked.ravel())[:, None]
+    ends = dynamics.terminal[dynamics.successor] | idle
+    successor = np.where(ends, np.int32(len(ends)), dynamics.successor).ravel()
+    reward = dynamics.reward[dynamics.successor]
+    np.copyto(reward, 0.0, where=idle)
+    first = np.arange(ends.size + 1, dtype=np.int32)
+    return Table(first, successor, np.ones(ends.size), reward, dynamics.noise)
+
+
+def table_of_transitions(transitions: Any, states: range, actions: range) -> Table:
+    """From Gymnasium's `P[state][action] = [(chance, successor, reward, terminated), ...]`."""
+    try:
+        lists = [transitions[state][action] for state in states for action in actions]
+        outcomes = np.array([outcome for listed in lists for outcome in listed], float)
+        chance, successor, reward, ends = outcomes.T
+    except (LookupError, TypeError, ValueError) as error:
+        raise InputError(
+            f"Cannot read the P table ({error!r:.80}); give a list of (probability, next state, "
+            "reward, terminated) for every state and action."
+        ) from None
+    rows = np.arange(len(lists)).repeat([len(listed) for listed in lists])
+    sound = (chance >= 0) & np.isfinite(reward) & np.isin(successor, states)
+    totals = np.bincount(rows, np.where(sound, chance, np.nan), len(lists))
+    for row in np.flatnonzero(~np.isclose(totals, 1))[:1]:
+        raise InputError(
+            f"P[{states[row // len(actions)]}][{actions[row % len(actions)]}] is "
+            f"{lists[row]!r:.80}; give probabilities that sum to 1, known states, finite rewards."
+        )
+    chance = chance / totals[rows]
+    expected = np.bincount(rows, chance * reward).reshape(len(states), len(actions))
+    successor = np.where(ends, len(states), successor - states.start).astype(np.int32)
+    possible = chance > 0
+    first = np.searchsorted(rows[possible], np.arange(len(lists) + 1)).astype(np.int32)
+    return Table(first, successor[possible], chance[possible], expected, 0.0)
