@@ -1,0 +1,194 @@
+"""How like real tracks simulated ones are: a forest's verdict, coverage, and a baseline."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from onlooker.bodies.walker.clock import Floats, clock_of, resample, sampling_interval
+from onlooker.bodies.walker.terrain import Terrain, passable, terrain_of, to_terrain
+from onlooker.errors import InputError
+from onlooker.jit import kernel
+from onlooker.layouts.layout import Layout
+from onlooker.tracks.track import Track, move_by_cells
+
+WINDOW_SECONDS = 10.0
+WINDOW_TICKS = (10, 50)  # the fewest and the most samples in a window
+MOST_WINDOWS = 5000  # of each kind
+PAUSE = 0.1  # of the subjects' usual move
+SQUARES = 1000  # about how many squares of ground a layout's floor is counted in
+FEATURES = (
+    "mean speed", "speed deviation", "top speed", "share paused", "pauses begun",
+    "mean turn", "turn deviation", "share of sharp turns", "net turn", "displacement",
+    "straightness", "mean wall distance", "least wall distance", "new ground",
+)  # fmt: skip
+
+
+def realism_auc(real: Sequence[Track], simulated: Sequence[Track], seed: int = 0) -> float:
+    """How well a random forest tells real windows from simulated ones, on unseen subjects.
+
+    0.5 is not at all and 1 is always. NaN if there are too few windows or subjects to say.
+    """
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.metrics import roc_auc_score
+    from sklearn.model_selection import GroupKFold, cross_val_predict
+
+    random = np.random.default_rng(seed)
+    subjects = np.unique([track.subject or "" for track in real], return_inverse=True)[1]
+    sides = window_features(real, like=real), window_features(simulated, like=real)
+    count = min(MOST_WINDOWS, *(len(owners) for _, owners in sides))
+    groups = subjects if subjects.max() >= 4 else np.arange(len(real))
+    picks = [random.permutation(len(owners))[:count] for _, owners in sides]
+    table, owners = (
+        np.concatenate([side[part][pick] for side, pick in zip(sides, picks, strict=True)])
+        for part in (0, 1)
+    )
+    groups = groups[owners % len(real)]  # a run goes with the track that it stands in for
+    if count < 10 or min(len(set(groups[:count])), len(set(groups[count:]))) < 3:
+        return math.nan
+    is_real = np.arange(2 * count) < count
+    forest = RandomForestClassifier(100, min_samples_leaf=3, max_samples=0.5, random_state=seed)
+    folds = GroupKFold(min(5, len(set(groups))))
+    votes = cross_val_predict(
+        forest, table, is_real, groups=groups, cv=folds, method="predict_proba"
+    )
+    return float(roc_auc_score(is_real, votes[:, 1]))
+
+
+def window_features(
+    tracks: Sequence[Track], like: Sequence[Track]
+) -> tuple[Floats, NDArray[np.int64]]:
+    """The `FEATURES` [window, feature] of each whole 10-second window, and each one's track.
+
+    The clock, and what counts as a pause, come from the tracks `like`.
+    """
+    tick = max(sampling_interval(like), WINDOW_SECONDS / WINDOW_TICKS[1])
+    size = max(round(WINDOW_SECONDS / tick), WINDOW_TICKS[0])
+    moves = np.concatenate([np.hypot(*np.diff(_path(track, tick), axis=0).T) for track in like])
+    moves = moves[moves > 0]
+    pause = PAUSE * np.average(moves, weights=moves) if len(moves) else 0.0
+    tables = [_windows(track, tick, size, pause) for track in tracks]
+    owners = np.repeat(np.arange(len(tracks)), [len(table) for table in tables])
+    return np.concatenate(tables), owners
+
+
+def coverage_curves(
+    tracks: Sequence[Track], times: ArrayLike, square: float | None = None
+) -> Floats:
+    """The share of the floor [track, time] entered by each time; it stays put after the end.
+
+    The floor is counted in squares of side `square`: by default the cells of a grid track, and
+    for others about a thousandth of the floor each.
+    """
+    curves = []
+    for track in tracks:
+        known = track.seen
+        squares, count = _squares(track, _points(track)[known], square)
+        entered, first = np.unique(squares, return_index=True)
+        entries = np.sort(clock_of(track)[known][first[entered >= 0]])
+        curves.append(np.searchsorted(entries, np.asarray(times), side="right") / count)
+    return np.array(curves)
+
+
+def random_walks(tracks: Sequence[Track], seed: int = 0) -> list[Track]:
+    """For each track, a walk as long from its start, of the subjects' own steps and turns.
+
+    Each step's length and turn are drawn together, and drawn again if it would meet a wall.
+    """
+    random, tick = np.random.default_rng(seed), sampling_interval(tracks)
+    paths = [_points(t) if move_by_cells([t]) else _path(t, tick) for t in tracks]
+    moves = [np.diff(path, axis=0) for path in paths]
+    steps = np.concatenate([np.c_[np.hypot(*move.T), _turns(move, 0.0)] for move in moves])
+    steps = steps[np.isfinite(steps).all(axis=1)]
+    walks = []
+    for track, path in zip(tracks, paths, strict=True):
+        layout, grid = _layout(track), move_by_cells([track])
+        on_floor = layout.is_floor(layout.from_raster(path / layout.cell_size))
+        walk = np.tile(path[on_floor.argmax()], (len(path), 1))
+        _wander(terrain_of(layout), walk, steps, grid, random)
+        xy = np.floor(walk) if grid else layout.from_raster(walk / layout.cell_size)
+        t = track.t if grid or track.t is None else tick * np.arange(len(xy), dtype=float)
+        walks.append(replace(track, xy=xy, t=t, heading=None, hands=None, extra={}))
+    return walks
+
+
+@kernel
+def _wander(
+    terrain: Terrain, walk: Floats, steps: Floats, grid: bool, random: np.random.Generator
+) -> None:
+    heading = int(4 * random.random()) * math.pi / 2
+    for i in range(1, len(walk)):
+        x, y = walk[i - 1, 0], walk[i - 1, 1]
+        walk[i, 0], walk[i, 1] = x, y
+        for _ in range(100):
+            drawn = int(len(steps) * random.random())
+            length, course = steps[drawn, 0], heading + steps[drawn, 1]
+            dx, dy = length * math.cos(course), length * math.sin(course)
+            if grid:
+                dx, dy = np.rint(dx), np.rint(dy)
+            if passable(terrain, x, y, dx, dy):
+                walk[i, 0], walk[i, 1], heading = x + dx, y + dy, course
+                break
+
+
+def _windows(track: Track, tick: float, size: int, pause: float) -> Floats:
+    from scipy.ndimage import map_coordinates
+
+    path, terrain = _path(track, tick), terrain_of(_layout(track))
+    count = (len(path) - 1) // size
+    moves, points = np.diff(path, axis=0), np.nan_to_num(path)
+    fresh = np.zeros(len(path))
+    fresh[np.unique(_squares(track, points, None)[0], return_index=True)[1]] = 1
+    walls = map_coordinates(terrain.distances, points.T[::-1] / terrain.spacing, order=1)
+    length, turn, dx, dy, wall, new = (
+        series[: count * size].reshape(count, size)
+        for series in (np.hypot(*moves.T), _turns(moves, pause), *moves.T, walls[1:], fresh[1:])
+    )
+    paused, net = length <= pause, np.hypot(dx.sum(1), dy.sum(1))
+    table = np.column_stack([
+        length.mean(1) / tick, length.std(1) / tick, length.max(1) / tick,
+        paused.mean(1), (paused[:, 1:] & ~paused[:, :-1]).sum(1),
+        abs(turn).mean(1), turn.std(1), (abs(turn) > math.pi / 4).mean(1), abs(turn.sum(1)),
+        net, net / np.maximum(length.sum(1), 1e-12), wall.mean(1), wall.min(1), new.sum(1),
+    ])  # fmt: skip
+    return np.asarray(table[np.isfinite(table).all(axis=1)])
+
+
+def _turns(moves: Floats, pause: float) -> Floats:
+    """Each move's angle from the last move before it that was no pause; 0 for a pause."""
+    turns, going = np.zeros(len(moves)), np.flatnonzero(np.hypot(*moves.T) > pause)
+    courses = moves[going, 0] + 1j * moves[going, 1]
+    turns[going[1:]] = np.angle(courses[1:] * courses[:-1].conj())
+    return turns
+
+
+def _squares(track: Track, points: Floats, side: float | None) -> tuple[NDArray[np.int64], int]:
+    """The square of ground under each point (-1 where it has no floor), and how many have floor."""
+    layout = _layout(track)
+    floor = ~layout.blocked
+    if side is None:
+        side = layout.cell_size * (
+            1 if move_by_cells([track]) else math.sqrt(floor.sum() / SQUARES)
+        )
+    cells = max(1, round(side / layout.cell_size))
+    for axis in (0, 1):
+        floor = np.logical_or.reduceat(floor, np.arange(0, floor.shape[axis], cells), axis)
+    last = np.array(floor.shape[::-1]) - 1
+    cols, rows = (points // (cells * layout.cell_size)).clip(0, last).astype(np.int64).T
+    return np.where(floor[rows, cols], rows * floor.shape[1] + cols, -1), int(floor.sum())
+
+
+def _path(track: Track, tick: float) -> Floats:
+    return resample(clock_of(track), _points(track), tick)
+
+
+def _points(track: Track) -> Floats:
+    return track.xy + 0.5 if move_by_cells([track]) else to_terrain(_layout(track), track.xy)
+
+
+def _layout(track: Track) -> Layout:
+    if track.layout is None:
+        raise InputError("A track has no layout; read the tracks with `layouts=`.")
+    return track.layout
