@@ -30,6 +30,7 @@ class Variable:
     name: str
     clause: str  # "a wall is ahead"; "{} unseen cells lie that way"
     negation: str = ""  # "no wall is ahead"
+    whole: bool = False  # a count, worded "3 or more" or "2 or fewer"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Control:
 
     name: str
     values: tuple[str, ...]
+    ordered: bool = False  # the values are grades, so rules may ask how far one is from the last
 
 
 @dataclass(frozen=True)

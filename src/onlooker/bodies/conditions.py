@@ -1,5 +1,6 @@
-"""A yes-or-no question about one variable: what situations, preferences and triggers are made of."""
+"""A yes-or-no question about one variable: the stuff of rules and triggers."""
 
+import math
 from dataclasses import dataclass
 
 from onlooker.bodies.body import Variable
@@ -17,5 +18,11 @@ class Condition:
         """The condition in words."""
         if variable.negation:
             return variable.clause if self.above else variable.negation
-        amount = f"{'at least' if self.above else 'under'} {self.threshold:g}"
+        if not variable.whole:
+            amount = f"{'at least' if self.above else 'under'} {self.threshold:g}"
+        elif self.above:
+            amount = f"{math.ceil(self.threshold)} or more"
+        else:
+            most = math.ceil(self.threshold) - 1
+            amount = f"{most} or fewer" if most else "0"
         return variable.clause.replace("{}", amount)

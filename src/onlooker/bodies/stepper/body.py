@@ -1,0 +1,150 @@
+"""The stepper: it faces the way it last moved, and steps ahead, left, right or back."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import ClassVar, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.bodies.body import UNKNOWN, Control, Percept, Recording, Vocabulary, implement
+from onlooker.bodies.stepper.route import layout_of, trace_route
+from onlooker.bodies.stepper.senses import EACH_WAY, SITUATION, sense_cell
+from onlooker.bodies.stepper.state import (
+    CELL,
+    HEADINGS,
+    MARGIN,
+    QUARTER_TURNS,
+    SELF,
+    WAYS,
+    StepperState,
+    stride,
+    take_step,
+)
+from onlooker.errors import InputError
+from onlooker.jit import kernel
+from onlooker.layouts.layout import Layout, Position
+from onlooker.tracks.track import Track
+
+
+@dataclass(frozen=True)
+class Stepper:
+    """A body on a grid. Its pose is (x, y, heading), with headings as in `HEADINGS`."""
+
+    kind: Literal["stepper"] = "stepper"
+    senses: tuple[str, ...] = ("touch", "sight", "memory")
+    step_seconds: float = 1.0
+    plan: bool = False  # the subjects were shown the walls, and looked for a goal among `?` cells
+
+    pose_size: ClassVar[int] = 3
+    vocabulary: ClassVar[Vocabulary] = Vocabulary((Control("turn", WAYS),), SITUATION, EACH_WAY)
+
+    def __post_init__(self) -> None:
+        if not 0 < self.step_seconds < math.inf:
+            raise InputError(f"A step cannot last {self.step_seconds} s; check the tracks' clock.")
+
+    @classmethod
+    def fit(cls, tracks: Sequence[Track], senses: tuple[str, ...]) -> Self:
+        """Measure the pace. With no clock, a step counts as a second."""
+        clocks = [(t.t[-1] - t.t[0], len(trace_route(t)) - 1) for t in tracks if t.t is not None]
+        seconds, steps = np.sum([(0, 0), *clocks], axis=0).tolist()
+        plan = "sight" in senses and any(layout_of(track).hidden is not None for track in tracks)
+        return cls("stepper", senses, seconds / steps if seconds and steps else 1.0, plan)
+
+    def record(self, track: Track) -> Recording:
+        """Follow a track cell by cell."""
+        layout, route = layout_of(track), trace_route(track)
+        state, count = self._place(layout, *route[0].tolist()), len(route)
+        percepts = Percept(
+            np.empty((count, len(SITUATION)), np.float32),
+            np.empty((count, len(WAYS), len(EACH_WAY)), np.float32),
+            np.empty((count, len(WAYS)), np.bool_),
+            np.empty((count, self.pose_size)),
+        )
+        controls = np.full((count, 1), UNKNOWN)
+        numbers = (route[:, 1] + MARGIN) * state.me["width"][0] + route[:, 0] + MARGIN
+        _follow(state, numbers, percepts, controls)
+        arrivals = np.flatnonzero(state.cells["goal"][numbers])
+        return Recording(*percepts, controls, int(arrivals[0]) if len(arrivals) else None)
+
+    def begin(self, layout: Layout, start: Position, random: np.random.Generator) -> StepperState:
+        """A new run, in the cell that holds `start`."""
+        state = self._place(layout, *layout.cell_of(start).tolist())
+        me = state.me[0]
+        if state.cells["wall"][me["cell"] + stride(me["width"], me["heading"])]:
+            raise InputError(f"The start {start} is walled in on every side; choose another.")
+        return state
+
+    def destinations(self, layout: Layout, pose: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The neighbour ahead, to the left, to the right and behind."""
+        headings = (int(pose[2]) + np.array(QUARTER_TURNS)) % 4
+        return np.asarray(pose[:2] + np.array(HEADINGS)[headings] * _scale(layout))
+
+    def to_track(self, layout: Layout, poses: NDArray[np.float64]) -> Track:
+        """The cells of a run, at the subjects' mean pace."""
+        return Track(poses[:, :2], np.arange(len(poses)) * self.step_seconds, layout=layout)
+
+    def _place(self, layout: Layout, col: int, row: int) -> StepperState:
+        grid = _unexplored(layout, self.plan)
+        width, cells = grid.shape[1], grid.view(np.uint8).copy().view(CELL).ravel()
+        me = np.zeros(1, SELF)
+        me["width"], me["last_side"], me["goal"], me["homing"] = width, -1, -1, 0.5
+        me["cell"] = me["start"] = cell = (row + MARGIN) * width + col + MARGIN
+        me["sight"], me["plan"] = "sight" in self.senses, self.plan
+        me["corner"] = layout.from_raster(np.full(2, (0 if layout.is_grid else 0.5) - MARGIN))
+        me["scale"] = _scale(layout)
+        if "goal" in self.senses and layout.goals:
+            goals = layout.cell_of(layout.goals)
+            across, down = goals[np.abs(goals - (col, row)).sum(axis=1).argmin()] + MARGIN
+            me["goal"], me["knows_goal"] = down * width + across, True
+        # No track shows which way it faced at first: take an open way with a wall at its back.
+        walls = cells["wall"][[cell + down * width + across for across, down in HEADINGS]].tolist()
+        me["heading"] = min(range(4), key=lambda way: (walls[way], not walls[way - 2]))
+        return StepperState(cells, me, np.empty(len(cells), np.int32))
+
+
+def _scale(layout: Layout) -> tuple[float, float]:
+    return layout.cell_size, -layout.cell_size if layout.y_up else layout.cell_size
+
+
+@lru_cache(maxsize=8)
+def _unexplored(layout: Layout, plan: bool) -> NDArray[np.void]:
+    """The cells [row, col] as they are before the first step."""
+    grid = np.zeros(np.add(layout.blocked.shape, 2 * MARGIN), CELL)
+    inner = grid[MARGIN:-MARGIN, MARGIN:-MARGIN]
+    grid["wall"] = grid["known"] = True
+    grid["known"][1:-1, 1:-1] = plan
+    inner["wall"] = layout.blocked
+    if plan and layout.hidden is not None:
+        inner["seen"] = ~layout.hidden
+    for col, row in layout.cell_of(np.reshape(layout.goals, (-1, 2))):
+        inner["goal"][row, col] = True
+    return grid
+
+
+@kernel
+def _follow(
+    state: StepperState, route: NDArray[np.int64], percepts: Percept, controls: NDArray[np.int64]
+) -> None:
+    me = state.me[0]
+    for step in range(len(route)):
+        me.cell = route[step]
+        situation, ways, allowed, poses = percepts
+        sense_cell(state, Percept(situation[step], ways[step], allowed[step], poses[step]))
+        for way in range(4 if step + 1 < len(route) else 0):
+            if route[step] + stride(me.width, me.heading + QUARTER_TURNS[way]) == route[step + 1]:
+                controls[step, 0] = way
+        if controls[step, 0] == UNKNOWN:
+            me.step += 1
+        else:
+            take_step(state, controls[step, 0])
+
+
+@kernel
+def _enact(state: StepperState, controls: NDArray[np.int64], random: np.random.Generator) -> bool:
+    return take_step(state, controls[0])
+
+
+implement(StepperState, sense_cell, _enact)

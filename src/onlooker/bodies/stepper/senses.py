@@ -1,0 +1,205 @@
+"""The stepper's primitives: touch, sight, memory and the goal, all relative to its heading."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.bodies.body import Percept, Variable
+from onlooker.bodies.stepper.knowledge import (
+    NO_ROUTE,
+    SIGHT,
+    flood,
+    is_known_wall,
+    look_around,
+    plan_route,
+)
+from onlooker.bodies.stepper.state import HEADINGS, QUARTER_TURNS, StepperState, stride
+from onlooker.jit import kernel
+
+FADE = 0.8  # what a cell counts for, for each step that it lies further off
+
+SITUATION = (
+    Variable("wall_ahead", "a wall is ahead", "the way ahead is open"),
+    Variable("wall_left", "a wall is on the left", "the left is open"),
+    Variable("wall_right", "a wall is on the right", "the right is open"),
+    Variable("openings", "{} ways are open", whole=True),
+    Variable("steps", "{} steps have been taken", whole=True),
+    Variable("been_here", "it has been here before", "this cell is new"),
+    Variable("since_new_ground", "it has trodden old ground for {} steps", whole=True),
+    Variable("since_turn", "it has gone straight for {} steps", whole=True),
+    Variable("odd_steps", "it is an odd number of steps from its start", "it is an even number of steps from its start"),
+    Variable("turning", "it has lately turned on {} of its steps"),
+    Variable("newly_seen", "{} cells have just come into view", whole=True),
+    Variable("to_unseen", "the nearest unseen cell is {} steps off", whole=True),
+    Variable("goal_known", "it knows where the goal is", "it does not know where the goal is"),
+    Variable("to_goal", "the goal is {} steps off", whole=True),
+    Variable("homing", "it has lately made for the goal on {} of its steps"),
+)
+(WALL_AHEAD, WALL_LEFT, WALL_RIGHT, OPENINGS, STEPS, BEEN_HERE, SINCE_NEW_GROUND, SINCE_TURN,
+ ODD_STEPS, TURNING, NEWLY_SEEN, TO_UNSEEN, GOAL_KNOWN, TO_GOAL, HOMING) = range(len(SITUATION))  # fmt: skip
+
+EACH_WAY = (
+    Variable("is_side", "that way is to one side", "that way is ahead or back"),
+    Variable("same_side", "that way repeats its last turn", "that way does not repeat its last turn"),
+    Variable("visits", "the cell that way has had {} visits", whole=True),
+    Variable("since_visit", "it left the cell that way {} steps ago", whole=True),
+    Variable("taken", "it has gone that way from here before", "it has never gone that way from here"),
+    Variable("drift", "that way's agreement with its recent course is {}"),
+    Variable("outward", "that way's agreement with straight away from the start is {}"),
+    Variable("run", "{} cells are clear in a line that way", whole=True),
+    Variable("new_run", "{} unvisited cells are in a line that way", whole=True),
+    Variable("next_openings", "the cell that way has {} openings", whole=True),
+    Variable("next_visited", "the cell that way adjoins {} visited cells", whole=True),
+    Variable("along_wall", "that way runs along a wall", "that way does not run along a wall"),
+    Variable("unvisited_detour", "that way is a detour of {} steps to unvisited ground", whole=True),
+    Variable("unvisited_share", "{} of the unvisited ground nearby lies that way"),
+    Variable("unseen_steps", "unseen space is {} steps off that way", whole=True),
+    Variable("unseen_detour", "that way is a detour of {} steps to unseen space", whole=True),
+    Variable("unseen_cells", "{} unseen cells lie that way", whole=True),
+    Variable("unseen_share", "{} of the unseen space nearby lies that way"),
+    Variable("leads_on", "that way leads to unseen space", "that way leads to nothing unseen"),
+    Variable("on_route", "that way is a shortest route to the goal", "that way is no shortest route to the goal"),
+    Variable("goalward", "that way's agreement with the goal's bearing is {}"),
+    Variable("route_run", "going straight that way nears the goal for {} steps", whole=True),
+)
+(IS_SIDE, SAME_SIDE, VISITS, SINCE_VISIT, TAKEN, DRIFT, OUTWARD, RUN, NEW_RUN, NEXT_OPENINGS,
+ NEXT_VISITED, ALONG_WALL, UNVISITED_DETOUR, UNVISITED_SHARE, UNSEEN_STEPS, UNSEEN_DETOUR,
+ UNSEEN_CELLS, UNSEEN_SHARE, LEADS_ON, ON_ROUTE, GOALWARD, ROUTE_RUN) = range(len(EACH_WAY))  # fmt: skip
+
+
+@kernel
+def sense_cell(state: StepperState, percept: Percept) -> None:
+    """Take in the present cell: update what is known, then read every primitive."""
+    me, cells = state.me[0], state.cells
+    situation, ways = percept.situation, percept.ways
+    here = cells[me.cell]
+    if here.visits == 0:
+        me.new_ground_at = me.step
+    here.visits, here.visited_at = here.visits + 1, me.step
+    situation[NEWLY_SEEN] = look_around(state)
+    situation[OPENINGS] = 0
+    for way in range(4):
+        for variable in range(ways.shape[1]):
+            ways[way, variable] = np.nan
+        heading = (me.heading + QUARTER_TURNS[way]) & 3
+        percept.allowed[way] = not cells[me.cell + stride(me.width, heading)].wall
+        if percept.allowed[way]:
+            situation[OPENINGS] += 1
+            _recall_way(state, way, ways[way])
+            if me.sight:
+                _see_way(state, heading, ways[way])
+        if way < 3:
+            situation[WALL_AHEAD + way] = not percept.allowed[way]
+    situation[STEPS], situation[ODD_STEPS] = me.step, me.step & 1
+    situation[BEEN_HERE] = here.visits > 1
+    situation[SINCE_NEW_GROUND] = me.step - me.new_ground_at
+    situation[SINCE_TURN], situation[TURNING] = me.step - me.turned_at, me.turning
+    _weigh_unexplored(state, percept)
+    _face_goal(state, percept)
+    percept.pose[0] = me.corner[0] + me.cell % me.width * me.scale[0]
+    percept.pose[1] = me.corner[1] + me.cell // me.width * me.scale[1]
+    percept.pose[2] = me.heading
+
+
+@kernel
+def _agreement(heading: int, col: float, row: float) -> float:
+    """The cosine between a heading and a vector; NaN for no vector."""
+    return (HEADINGS[heading][0] * col + HEADINGS[heading][1] * row) / math.hypot(col, row)
+
+
+@kernel
+def _bearing(heading: int, width: int, origin: int, target: int) -> float:
+    cols, rows = target % width - origin % width, target // width - origin // width
+    return _agreement(heading, float(cols), float(rows))
+
+
+@kernel
+def _recall_way(state: StepperState, way: int, out: NDArray[np.float32]) -> None:
+    me, cells = state.me[0], state.cells
+    heading = (me.heading + QUARTER_TURNS[way]) & 3
+    cell = me.cell + stride(me.width, heading)
+    out[IS_SIDE] = way == 1 or way == 2
+    out[SAME_SIDE] = way == me.last_side
+    out[VISITS] = cells[cell].visits
+    out[SINCE_VISIT] = me.step - cells[cell].visited_at if cells[cell].visits else np.nan
+    out[TAKEN] = cells[me.cell].exits >> heading & 1
+    out[DRIFT] = _agreement(heading, me.drift_col, me.drift_row)
+    out[OUTWARD] = _bearing(heading, me.width, me.start, me.cell)
+    out[NEXT_VISITED] = 0
+    for side in range(4):
+        out[NEXT_VISITED] += cells[cell + stride(me.width, side)].visits > 0
+
+
+@kernel
+def _see_way(state: StepperState, heading: int, out: NDArray[np.float32]) -> None:
+    me, cells = state.me[0], state.cells
+    along, across = stride(me.width, heading), stride(me.width, heading + 1)
+    cell = me.cell + along
+    beside = cells[cell + across].wall + cells[cell - across].wall
+    out[NEXT_OPENINGS] = 4 - beside - cells[cell + along].wall
+    out[ALONG_WALL] = beside > 0
+    out[RUN] = out[NEW_RUN] = 0
+    while out[RUN] < SIGHT and not cells[cell].wall:
+        out[RUN] += 1
+        out[NEW_RUN] += cells[cell].visits == 0
+        cell += along
+
+
+@kernel
+def _weigh_unexplored(state: StepperState, percept: Percept) -> None:
+    """How near, and how plentiful, unvisited and unseen cells are along each way."""
+    cells, ways = state.cells, percept.ways
+    for way in range(4):
+        ways[way, UNVISITED_DETOUR] = ways[way, UNSEEN_STEPS] = np.inf
+        ways[way, UNVISITED_SHARE] = ways[way, UNSEEN_SHARE] = ways[way, UNSEEN_CELLS] = 0
+    to_unvisited = to_unseen = np.inf
+    unvisited = unseen = 0.0
+    depth, weight = 0, 1.0
+    for index in range(1, flood(state)):
+        cell = cells[state.queue[index]]
+        if cell.visits:
+            continue
+        if cell.depth > depth:
+            depth, weight = cell.depth, FADE ** (cell.depth - min(to_unvisited, cell.depth))
+        to_unvisited, unvisited = min(to_unvisited, depth), unvisited + weight
+        if not cell.seen:
+            to_unseen, unseen = min(to_unseen, depth), unseen + weight
+        for way in range(4):
+            if cell.first_ways >> way & 1:
+                ways[way, UNVISITED_DETOUR] = min(ways[way, UNVISITED_DETOUR], depth - to_unvisited)
+                ways[way, UNVISITED_SHARE] += weight
+                if not cell.seen:
+                    ways[way, UNSEEN_STEPS] = min(ways[way, UNSEEN_STEPS], depth)
+                    ways[way, UNSEEN_SHARE] += weight
+                    ways[way, UNSEEN_CELLS] += 1
+    percept.situation[TO_UNSEEN] = to_unseen
+    for way in range(4):
+        ways[way, UNVISITED_SHARE] /= unvisited
+        ways[way, UNSEEN_SHARE] /= unseen
+        ways[way, UNSEEN_DETOUR] = ways[way, UNSEEN_STEPS] - to_unseen
+        ways[way, LEADS_ON] = ways[way, UNSEEN_CELLS] > 0
+
+
+@kernel
+def _face_goal(state: StepperState, percept: Percept) -> None:
+    """The goal's bearing, and the routes to it through all but the walls that it knows of."""
+    me, cells, situation = state.me[0], state.cells, percept.situation
+    situation[GOAL_KNOWN] = me.goal >= 0
+    situation[TO_GOAL] = situation[HOMING] = np.nan
+    if me.goal < 0:
+        return
+    plan_route(state)
+    distance, me.route_ways = cells[me.cell].to_goal, 0
+    situation[TO_GOAL] = distance if distance < NO_ROUTE else np.inf
+    situation[HOMING] = me.homing
+    for way in range(4):
+        heading = (me.heading + QUARTER_TURNS[way]) & 3
+        along, run = stride(me.width, heading), 0
+        while run < SIGHT and not is_known_wall(cells, me.cell + (run + 1) * along):
+            if cells[me.cell + (run + 1) * along].to_goal != distance - run - 1:
+                break
+            run += 1
+        me.route_ways |= (run > 0) << way
+        percept.ways[way, ON_ROUTE], percept.ways[way, ROUTE_RUN] = run > 0, run
+        percept.ways[way, GOALWARD] = _bearing(heading, me.width, me.cell, me.goal)

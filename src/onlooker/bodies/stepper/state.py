@@ -1,0 +1,82 @@
+"""What a stepper carries through a run, and how it moves.
+
+Cells are numbered row by row in a copy of the layout with two rings of wall around it. The inner
+ring has to be discovered like any wall; the outer is known, and keeps every search in bounds.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.jit import kernel
+
+WAYS = ("go ahead", "turn left", "turn right", "turn back")
+QUARTER_TURNS = (0, 3, 1, 2)  # clockwise, for each way
+HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # (col, row), clockwise from east
+MARGIN = 2
+RECENT = 0.15  # the weight of the latest step in a running mean
+
+CELL = np.dtype(
+    [
+        ("wall", np.bool_),
+        ("goal", np.bool_),
+        ("known", np.bool_),  # it knows whether this is wall or floor
+        ("seen", np.bool_),  # it knows what is there
+        ("visits", np.int32),
+        ("visited_at", np.int32),
+        ("exits", np.int32),  # a bit for each heading it has left by
+        ("to_goal", np.int32),  # steps, as it believes
+        ("flooded_at", np.int32),
+        ("depth", np.int32),  # in the latest flood
+        ("first_ways", np.int32),  # a bit for each way that starts a shortest route here
+    ],
+    align=True,
+)
+SELF = np.dtype(
+    [
+        *((name, np.int64) for name in ("width", "cell", "heading", "start", "step")),
+        *((name, np.int64) for name in ("goal", "last_side", "turned_at", "new_ground_at")),
+        *((name, np.float64) for name in ("drift_col", "drift_row", "turning", "homing")),
+        ("route_ways", np.int64),  # a bit for each way that it believes leads to the goal
+        ("corner", np.float64, (2,)),  # the position of cell 0
+        ("scale", np.float64, (2,)),  # the change in position for a column and for a row
+        ("sight", np.bool_),
+        ("plan", np.bool_),
+        ("knows_goal", np.bool_),
+    ],
+    align=True,
+)
+
+
+class StepperState(NamedTuple):
+    """The world as the stepper knows it, the stepper itself, and room to work."""
+
+    cells: NDArray[np.void]  # [cell] of CELL
+    me: NDArray[np.void]  # [1] of SELF
+    queue: NDArray[np.int32]  # [cell]
+
+
+@kernel
+def stride(width: int, heading: int) -> int:
+    """The change in a cell's number for one step along a heading."""
+    col, row = HEADINGS[heading & 3]
+    return row * width + col
+
+
+@kernel
+def take_step(state: StepperState, way: int) -> bool:
+    """Turn to a way and step along it. Says whether the new cell is a goal."""
+    me, cells = state.me[0], state.cells
+    me.heading = (me.heading + QUARTER_TURNS[way]) & 3
+    cells[me.cell].exits |= 1 << me.heading
+    me.cell += stride(me.width, me.heading)
+    me.step += 1
+    col, row = HEADINGS[me.heading]
+    me.drift_col += RECENT * (col - me.drift_col)
+    me.drift_row += RECENT * (row - me.drift_row)
+    me.turning += RECENT * ((way != 0) - me.turning)
+    me.homing += RECENT * ((me.route_ways >> way & 1) - me.homing)
+    if way != 0:
+        me.last_side, me.turned_at = way, me.step
+    return bool(cells[me.cell].goal)
