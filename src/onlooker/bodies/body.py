@@ -49,6 +49,7 @@ class Vocabulary:
     controls: tuple[Control, ...]
     situation: tuple[Variable, ...]
     ways: tuple[Variable, ...] = ()  # read once for each way
+    habit: str = ""  # a way variable that gives each way's usual chance, for a lone control
 
 
 class Percept(NamedTuple):
