@@ -51,6 +51,28 @@ def from_terrain(layout: Layout, xy: ArrayLike) -> NDArray[np.float64]:
     return layout.from_raster(np.asarray(xy) / layout.cell_size)
 
 
+def onto_floor(layout: Layout, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Points [point, 2] of the terrain, with those in a wall moved to the nearest floor cell."""
+    astray = ~layout.is_floor(from_terrain(layout, points))
+    if not astray.any():
+        return points
+    at = points[astray] / layout.cell_size
+    cols, rows = at.clip(0, np.array(layout.blocked.shape[::-1]) - 1).astype(int).T
+    corners = _nearest_floor(layout)[::-1, rows, cols].T
+    moved = points.copy()
+    moved[astray] = at.clip(corners + 0.05, corners + 0.95) * layout.cell_size
+    return moved
+
+
+@functools.lru_cache(maxsize=4)
+def _nearest_floor(layout: Layout) -> NDArray[np.int32]:
+    from scipy.ndimage import distance_transform_edt
+
+    return np.asarray(
+        distance_transform_edt(layout.blocked, return_distances=False, return_indices=True)
+    )
+
+
 @kernel(_nrt=False)
 def is_clear(terrain: Terrain, x: float, y: float) -> bool:
     """Whether a point is on the floor."""

@@ -1,0 +1,227 @@
+"""The walker: it moves freely, one of its subjects' own strides at a time.
+
+This is step selection (Fortin et al., "Wolves influence elk movements") with several samples to a
+step. Each way is offered one recorded stride, and the rules choose by where each would lead. In
+fitting, the stride that was really made takes the place of the offer for its way.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.bodies.body import UNKNOWN, Control, Percept, Recording, Vocabulary, implement
+from onlooker.bodies.walker.clock import Floats, clock_of
+from onlooker.bodies.walker.memory import blank_memory
+from onlooker.bodies.walker.places import places_of
+from onlooker.bodies.walker.repertoire import Repertoire, endings_before, halting_of
+from onlooker.bodies.walker.senses import SITUATION, WAY_VARIABLES, describe, sense
+from onlooker.bodies.walker.strides import (
+    PAUSED,
+    WAYS,
+    Integers,
+    cut_strides,
+    measure_stride,
+    way_of,
+)
+from onlooker.bodies.walker.terrain import from_terrain, onto_floor, ray, terrain_of, to_terrain
+from onlooker.bodies.walker.walk import SELF, Walk, advance, offer
+from onlooker.errors import InputError
+from onlooker.jit import kernel
+from onlooker.layouts.layout import Layout, Position
+from onlooker.tracks.track import Track
+
+PLACE = 0.5  # strides across
+SLICE = 1000  # strides recorded in one call, so that Ctrl-C is heard
+
+
+@dataclass(frozen=True)
+class Walker:
+    """A body without hands. All its measures come from the tracks, in their own unit and clock."""
+
+    senses: tuple[str, ...]
+    tick: float  # seconds between samples
+    stride: float  # the length of most subjects' full stride
+    repertoire: Repertoire
+    kind: Literal["walker"] = "walker"
+
+    def __post_init__(self) -> None:
+        if not (0 < self.tick < 1e12 and 0 < self.stride < 1e12):
+            raise InputError(
+                f"A walker can't have a tick of {self.tick} and a stride of {self.stride}; "
+                "fit the strategy again."
+            )
+
+    @classmethod
+    def fit(cls, tracks: Sequence[Track], senses: tuple[str, ...]) -> Self:
+        """Measure the subjects' stride and gather their repertoire."""
+        tick, ticks, stride = measure_stride(tracks)
+        cuts = [cut_strides(clock_of(t), _points(t), tick, ticks, stride) for t in tracks]
+        return cls(senses, tick, stride, Repertoire.gather(cuts))
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """One control, the way of the next stride."""
+        return Vocabulary((Control("stride", WAYS),), SITUATION, WAY_VARIABLES, habit="habit")
+
+    @property
+    def step_seconds(self) -> float:
+        """How long a stride lasts."""
+        return self.tick * self.repertoire.ticks
+
+    @property
+    def pose_size(self) -> int:
+        """x, y and heading, then the points of the stride that led there; the terrain's frame."""
+        return 3 + 2 * self.repertoire.ticks
+
+    def record(self, track: Track) -> Recording:
+        """Follow a track, sensing as a simulated run does, and name each stride's way."""
+        layout, ticks = _layout(track), self.repertoire.ticks
+        cut = cut_strides(clock_of(track), _points(track), self.tick, ticks, self.stride)
+        points = onto_floor(layout, _bridged(cut.points, _points(track)[track.seen]))
+        manner = self.repertoire.manner(halting_of(cut))
+        walk = self._walk(layout, points[0], cut.headings[0], cut.pace, manner)
+        count = len(cut.shapes) + 1
+        ways = np.r_[np.where(cut.whole, way_of(np.nan_to_num(cut.shapes)), UNKNOWN), UNKNOWN]
+        paths = np.r_[points[1:], np.tile(points[-1], (ticks, 1))].reshape(count, ticks, 2)
+        turns = np.r_[np.angle(np.exp(1j * np.diff(cut.headings))), 0]
+        endings = np.r_[endings_before(cut)[1:], PAUSED, PAUSED][:count]
+        luck = np.random.default_rng(len(track)).random((count, len(WAYS)))
+        percepts = Percept(
+            np.empty((count, len(SITUATION)), np.float32),
+            np.empty((count, len(WAYS), len(WAY_VARIABLES)), np.float32),
+            np.empty((count, len(WAYS)), bool),
+            np.empty((count, self.pose_size)),
+        )
+        arrived = np.zeros(count, bool)
+        for first in range(0, count, SLICE):
+            part = slice(first, first + SLICE)
+            made = (series[part] for series in (ways, paths, turns, endings, luck, arrived))
+            _follow(walk, *made, *(table[part] for table in percepts))
+        found = min(int(arrived.argmax()) + 1, count - 1) if arrived.any() else None
+        return Recording(*percepts, ways[:, None], found)
+
+    def begin(self, layout: Layout, start: Position, random: np.random.Generator) -> Walk:
+        """A new run, with the pace and manner of one of the subjects, facing the longest view."""
+        if not layout.is_floor(start):
+            raise InputError(f"The start {start} is not on the floor; choose another.")
+        point, terrain = to_terrain(layout, start), terrain_of(layout)
+        headings = random.uniform(0, math.tau) + np.arange(16) * math.tau / 16
+        views = [
+            ray(terrain, *point, math.cos(h), math.sin(h), 8.0 * self.stride) for h in headings
+        ]
+        subject = random.integers(len(self.repertoire.paces))
+        pace, halting = self.repertoire.paces[subject], self.repertoire.halting[subject]
+        heading = headings[np.argmax(views)]
+        walk = self._walk(layout, point, heading, pace, self.repertoire.manner(halting))
+        random.random(out=walk.luck)
+        return walk
+
+    def destinations(self, layout: Layout, pose: Floats) -> Floats:
+        """Where a stride of each way might end; at the pose itself where it would meet a wall."""
+        walk = self._walk(layout, pose[:2], pose[2], self.stride, 0)
+        for way in range(len(WAYS)):
+            offer(walk, way)
+        return from_terrain(layout, walk.paths[:, -1])
+
+    def to_track(self, layout: Layout, poses: Floats) -> Track:
+        """Every tick of a run. The heading is the course last held."""
+        xy = from_terrain(layout, np.r_[poses[:1, :2], poses[1:, 3:].reshape(-1, 2)])
+        moves = np.r_[0, np.diff(xy, axis=0) @ [1, 1j]]
+        moves[0] = np.exp((-1j if layout.y_up else 1j) * poses[0, 2])
+        latest = np.maximum.accumulate(np.where(moves != 0, np.arange(len(moves)), 0))
+        t = self.tick * np.arange(len(xy), dtype=float)
+        return Track(xy, t, layout=layout, heading=np.angle(moves[latest]))
+
+    def _walk(
+        self, layout: Layout, point: Floats, heading: float, pace: float, manner: int
+    ) -> Walk:
+        places, ticks = places_of(layout, PLACE * self.stride), self.repertoire.ticks
+        me = np.zeros(1, SELF)
+        me["x"] = me["start_x"] = me["lately_x"] = point[0]
+        me["y"] = me["start_y"] = me["lately_y"] = point[1]
+        me["heading"] = heading
+        return Walk(
+            terrain=terrain_of(layout),
+            places=places,
+            memory=blank_memory(places),
+            stock=self.repertoire.stock,
+            me=me,
+            trail=np.tile(point, (ticks, 1)),
+            paths=np.zeros((len(WAYS), ticks, 2)),
+            offered=np.zeros(len(WAYS), np.int64),
+            luck=np.zeros(len(WAYS)),
+            goals=to_terrain(layout, np.reshape(layout.goals, (-1, 2))),
+            unfound=np.ones(len(layout.goals), bool),
+            goal_radius=float(layout.goal_radius or 0),
+            pace=float(pace),
+            stride=float(self.stride),
+            seconds=float(self.step_seconds),
+            manner=manner,
+            touches="touch" in self.senses,
+            sees="sight" in self.senses,
+            knows_goal="goal" in self.senses,
+        )
+
+
+@kernel
+def enact(walk: Walk, controls: Integers, random: np.random.Generator) -> bool:
+    """Make the stride that was on offer for the chosen way."""
+    for way in range(len(walk.luck)):
+        walk.luck[way] = random.random()
+    shape = walk.offered[controls[0]]
+    return advance(
+        walk, walk.paths[controls[0]], walk.stock.turns[shape], walk.stock.endings[shape]
+    )
+
+
+implement(Walk, sense, enact)
+
+
+@kernel(_nrt=False)
+def _follow(
+    walk: Walk,
+    ways: Integers,
+    paths: Floats,
+    turns: Floats,
+    endings: Integers,
+    luck: Floats,
+    arrived: NDArray[np.bool_],
+    situations: NDArray[np.float32],
+    readings: NDArray[np.float32],
+    allowed: NDArray[np.bool_],
+    poses: Floats,
+) -> None:
+    for i in range(len(ways)):
+        for way in range(len(walk.luck)):
+            walk.luck[way] = luck[i, way]
+        sense(walk, Percept(situations[i], readings[i], allowed[i], poses[i]))
+        way = ways[i]
+        if way != UNKNOWN:
+            for tick in range(paths.shape[1]):
+                walk.paths[way, tick, 0] = paths[i, tick, 0]
+                walk.paths[way, tick, 1] = paths[i, tick, 1]
+            allowed[i, way] = True
+            describe(walk, way, turns[i], allowed[i, way], readings[i, way])
+        arrived[i] = advance(walk, paths[i], turns[i], endings[i])
+
+
+def _bridged(points: Floats, seen: Floats) -> Floats:
+    """Points in which a lost subject stays where it was last seen, or waits where first seen."""
+    if not len(seen):
+        raise InputError("A track has no position at all; leave it out.")
+    latest = np.maximum.accumulate(np.where(np.isnan(points[:, 0]), -1, np.arange(len(points))))
+    return np.asarray(np.r_[points, seen[:1]][latest])
+
+
+def _points(track: Track) -> Floats:
+    return to_terrain(_layout(track), track.xy)
+
+
+def _layout(track: Track) -> Layout:
+    if track.layout is None:
+        raise InputError(f"There is no layout for {track.title}; read it with `layouts=`.")
+    return track.layout

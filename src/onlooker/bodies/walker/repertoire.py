@@ -1,0 +1,130 @@
+"""The strides that a walker can make, and how usual each way is: both taken from its subjects."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from onlooker.bodies.walker.clock import Floats
+from onlooker.bodies.walker.strides import (
+    ENDINGS,
+    JUMP,
+    MOST_TICKS,
+    PAUSED,
+    STILL,
+    WAYS,
+    Integers,
+    Strides,
+    ending_of,
+    plain_shapes,
+    turn_of,
+    way_of,
+)
+from onlooker.errors import InputError
+
+MANNERS = 4  # from those who halt least to those who halt most
+SUBJECTS = 100  # the paces and manners that are kept
+MOST_SHAPES = 8000
+GRAIN = 2000  # shapes are saved in whole numbers of this part of a pace
+_CELLS = (len(WAYS), MANNERS, ENDINGS)
+
+
+class Stock(NamedTuple):
+    """A repertoire as arrays. The shapes that may follow an ending are `first` to `last`."""
+
+    shapes: Floats  # [shape, tick, 2]
+    turns: Floats  # [shape]
+    endings: Integers  # [shape]
+    first: Integers  # [manner, ending, way]
+    last: Integers  # [manner, ending, way]; exclusive
+    habit: Floats  # [manner, ending, way]; probabilities
+
+
+@dataclass(frozen=True)
+class Repertoire:
+    """A sample of recorded strides, filed by way, the subject's manner, and the ending before."""
+
+    ticks: int
+    paces: tuple[float, ...] = field(repr=False)  # of subjects, in the layout's unit a stride
+    halting: tuple[float, ...] = field(repr=False)  # their shares of time standing still
+    counts: tuple[int, ...] = field(repr=False)  # [way, manner, ending]; strides recorded
+    kept: tuple[int, ...] = field(repr=False)  # the same; strides in `moves`
+    moves: tuple[int, ...] = field(repr=False)  # [shape, tick, 2]
+
+    def __post_init__(self) -> None:
+        sound = (
+            1 <= self.ticks <= MOST_TICKS
+            and 0 < len(self.paces) == len(self.halting)
+            and all(0 < pace < 1e12 for pace in self.paces)
+            and all(0 <= share <= 1 for share in self.halting)
+            and len(self.counts) == len(self.kept) == np.prod(_CELLS)
+            and all(0 <= few <= n < 1e12 for few, n in zip(self.kept, self.counts, strict=True))
+            and len(self.moves) == sum(self.kept) * self.ticks * 2
+            and max(map(abs, self.moves), default=0) <= JUMP * GRAIN
+        )
+        if not sound:
+            raise InputError("The walker's strides are damaged; fit the strategy again.")
+
+    @classmethod
+    def gather(cls, tracks: Sequence[Strides]) -> Self:
+        """Count all whole strides and keep a sample, which favours the rarer kinds."""
+        tracks = [track for track in tracks if track.whole.any()]
+        if not tracks:
+            raise InputError("No track holds a whole stride between its gaps; give longer tracks.")
+        owners = np.repeat(np.arange(len(tracks)), [track.whole.sum() for track in tracks])
+        halting = np.array([halting_of(track) for track in tracks])
+        subjects = owners[np.linspace(0, len(owners) - 1, SUBJECTS).astype(int)]
+        shapes = np.concatenate([track.shapes[track.whole] for track in tracks])
+        before = np.concatenate([endings_before(track)[track.whole] for track in tracks])
+        manners = _manners(halting, halting[subjects])[owners]
+        cells = np.ravel_multi_index((way_of(shapes), manners, before), _CELLS)
+        counts = np.bincount(cells, minlength=np.prod(_CELLS))
+        shares = np.sqrt(counts) / np.sqrt(counts).sum()
+        kept = np.minimum(counts, np.ceil(MOST_SHAPES * shares).astype(int))
+        order = np.lexsort((np.random.default_rng(0).random(len(cells)), cells))
+        rank = np.arange(len(cells)) - np.repeat(np.cumsum(counts) - counts, counts)
+        moves = np.rint(shapes[order[rank < np.repeat(kept, counts)]] * GRAIN).astype(int)
+        paces = np.array([track.pace for track in tracks])
+        columns = paces[subjects], halting[subjects], counts, kept, moves.ravel()
+        return cls(shapes.shape[1], *(tuple(column.tolist()) for column in columns))
+
+    def manner(self, halting: float) -> int:
+        """The manner of someone who stands still for this share of the time."""
+        return int(_manners(np.array([halting]), np.array(self.halting))[0])
+
+    @cached_property
+    def stock(self) -> Stock:
+        """The arrays that kernels draw from. A kind never recorded borrows from its whole way."""
+        kept, counts = np.reshape(self.kept, _CELLS), np.reshape(self.counts, _CELLS)
+        last = np.cumsum(kept).reshape(_CELLS)
+        first = last - kept
+        way_first, way_last = first[:, :1, :1], last[:, -1:, -1:]
+        plain = kept.sum() + np.arange(len(WAYS)).reshape(-1, 1, 1)
+        cases = [kept > 0, np.broadcast_to(way_last > way_first, _CELLS)]
+        first = np.select(cases, [first, way_first], plain)
+        last = np.select(cases, [last, way_last], plain + 1)
+        habit = np.full(_CELLS, 1 / len(WAYS))
+        for pooled, weight in ((1, 2), 1), ((1,), 5), ((), 10):  # each shrinks toward the last
+            seen = counts.sum(axis=pooled, keepdims=True)
+            habit = (seen + weight * habit) / (seen.sum(axis=0) + weight)
+        recorded = np.reshape(self.moves, (-1, self.ticks, 2)) / GRAIN
+        shapes = np.concatenate([recorded, plain_shapes(self.ticks)])
+        tables = (np.moveaxis(table, 0, -1).copy() for table in (first, last, habit))
+        return Stock(shapes, turn_of(shapes), ending_of(shapes), *tables)
+
+
+def halting_of(track: Strides) -> float:
+    """The share of its time that a subject stands still."""
+    moves = track.shapes[track.whole]
+    return float(np.mean(np.hypot(*moves.T) * moves.shape[1] <= STILL)) if len(moves) else 0.0
+
+
+def endings_before(track: Strides) -> Integers:
+    """The ending that each stride follows, and then the last one's. A gap ends like a pause."""
+    return np.r_[PAUSED, ending_of(np.nan_to_num(track.shapes))][:-1]
+
+
+def _manners(halting: Floats, subjects: Floats) -> Integers:
+    return np.searchsorted(np.quantile(subjects, np.arange(1, MANNERS) / MANNERS), halting)
