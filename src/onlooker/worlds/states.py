@@ -1,0 +1,226 @@
+"""From any observation to its key: one non-negative integer that names the state.
+
+A key depends on the observation alone, so a learner can number its states as it meets them.
+"""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+
+from onlooker.errors import InputError
+from onlooker.worlds.bins import Axis, choose_axes
+from onlooker.worlds.spaces import components, flattener, unflatten
+
+KEY_BITS = 62
+GAP = -1
+MAX_OWN_COORDINATES = 6  # from a user's function; that leaves each -512 to 511
+
+Discretiser = Callable[[Any], Any]
+_MALFORMED = (TypeError, ValueError, LookupError, OverflowError)
+
+
+class Coder:
+    """Gives `key(observation)`, which is `sum(coordinate[d] * prod(sizes[:d]))`.
+
+    Where the states are too many to count that way, or the user's function gives names and not
+    numbers, the key is a hash and there is one coordinate. `geometric` says whether states with
+    near coordinates are near one another.
+    """
+
+    def __init__(
+        self, space: spaces.Space[Any], axes: Sequence[Axis], discretise: Discretiser | None
+    ) -> None:
+        self.space, self.axes, self.discretise = space, tuple(axes), discretise
+        sizes = [axis.size for axis in axes]
+        self._counted = bool(axes) and math.prod(sizes) <= 1 << KEY_BITS
+        self.sizes = np.array(sizes if self._counted else [1 << KEY_BITS], np.int64)
+        self.geometric = self._counted and (len(axes) > 1 or not axes[0].exact)
+        self.key = self._keyer()
+
+    def keys(self, episode: Iterable[Any]) -> NDArray[np.int64]:
+        """The key of each observation, and `GAP` for None."""
+        return np.array([GAP if seen is None else self.key(seen) for seen in episode], np.int64)
+
+    def coordinates(self, keys: ArrayLike) -> NDArray[np.int64]:
+        """(n, len(sizes))."""
+        strides = np.cumprod([1, *self.sizes[:-1]])
+        return np.asarray(np.asarray(keys, np.int64)[..., None] // strides % self.sizes)
+
+    def observation(self, key: int) -> Any:
+        """An observation with this key (a cell's centre), or None if keys cannot be undone."""
+        if self.discretise is not None or not self._counted:
+            return None
+        numbers = []
+        for low, width, size, _ in self.axes:
+            key, cell = divmod(int(key), size)
+            numbers.append(low + cell if width == 1 else low + (cell + 0.5) * width)
+        return unflatten(self.space, iter(numbers))
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """What `load_coder` needs. A user's function is not among it."""
+        return {
+            "coder_axes": np.array(self.axes, float).reshape(-1, len(Axis._fields)),
+            "coder_own": np.array(self.discretise is not None),
+        }
+
+    def _keyer(self) -> Callable[[Any], int]:
+        own = self.discretise
+        if own is not None:
+            if not self.axes:
+                return lambda observation: _hash(_plain(own(observation)))
+            name = "a state like the first that `discretise` gave"
+            count = _counter(self.axes, flattener(spaces.MultiBinary(1)), name)
+            return lambda observation: count(own(observation))
+        name = f"an observation of {self.space!s:.80}"
+        if isinstance(self.space, spaces.Discrete):
+            return _offsetter(int(self.space.start), int(self.space.n), name)
+        count = _counter(self.axes, flattener(self.space), name)
+        return count if self._counted else lambda observation: _hash(count(observation))
+
+
+def make_coder(
+    space: spaces.Space[Any],
+    episodes: Iterable[Sequence[Any]] = (),
+    discretise: Discretiser | Coder | None = None,
+) -> Coder:
+    """A coder for `space`, with continuous numbers cut into cells to suit the mentors' episodes.
+
+    `discretise` takes the place of all that: a function from an observation to its state, or
+    another learner's coder. A state that is a tuple of integers is taken for coordinates.
+    """
+    if isinstance(discretise, Coder):
+        return discretise
+    if discretise is not None:
+        return Coder(space, _own_axes(space, discretise), discretise)
+    parts = components(space)
+    tables = []
+    if not all(part.whole for part in parts):
+        tables = [_as_table(space, episode, len(parts)) for episode in episodes]
+    return Coder(space, choose_axes(parts, tables), None)
+
+
+def load_coder(
+    space: spaces.Space[Any],
+    arrays: Mapping[str, NDArray[Any]],
+    discretise: Discretiser | None = None,
+) -> Coder:
+    """The coder that `Coder.to_arrays` described, once it is seen to be sound and to fit."""
+    rows, own = arrays.get("coder_axes", np.empty(0)), arrays.get("coder_own", np.empty(0))
+    if not (
+        (own.shape, own.dtype, rows.shape[1:], rows.dtype) == ((), bool, (4,), float)
+        and np.isfinite(rows).all()
+        and (rows[:, 1] > 0).all()
+        and (rows[:, 2] >= 1).all()
+    ):
+        raise InputError("The saved discretisation is damaged; save the learner again.")
+    if own != (discretise is not None):
+        remedy = "pass the same function" if own else "leave it out"
+        raise InputError(f"This was saved {'with' if own else 'without'} `discretise=`; {remedy}.")
+    axes = [Axis(low, width, int(size), bool(exact)) for low, width, size, exact in rows.tolist()]
+    fresh = make_coder(space, discretise=discretise).axes
+    if [axis.exact and axis for axis in axes] != [axis.exact and axis for axis in fresh]:
+        raise InputError(
+            f"This was saved for other observations than {space!s:.80}; load it with the "
+            "environment that it learnt in."
+        )
+    return Coder(space, axes, discretise)
+
+
+def _own_axes(space: spaces.Space[Any], discretise: Discretiser) -> list[Axis]:
+    """Wide axes if the function gives a few integers, and none if its states have to be hashed."""
+    if not callable(discretise):
+        raise InputError(
+            f"discretise={discretise!r:.60} is no function; give observation -> state."
+        )
+    probe = deepcopy(space)
+    probe.seed(0)
+    state = _plain(discretise(probe.sample()))
+    numbers = state if isinstance(state, list) else [state]
+    if not 0 < len(numbers) <= MAX_OWN_COORDINATES or not all(isinstance(n, int) for n in numbers):
+        return []
+    size = 1 << min(KEY_BITS // len(numbers), 52)
+    return [Axis(-size // 2, 1, size, True)] * len(numbers)
+
+
+def _offsetter(first: int, size: int, name: str) -> Callable[[Any], int]:
+    def key(observation: Any) -> int:
+        try:
+            number = int(observation)
+            if number == observation and 0 <= number - first < size:
+                return number - first
+        except _MALFORMED:
+            pass
+        raise _refusal(observation, name)
+
+    return key
+
+
+def _counter(
+    axes: Sequence[Axis], flatten: Callable[[Any], list[Any]], name: str
+) -> Callable[[Any], int]:
+    strides = [math.prod(axis.size for axis in axes[:at]) for at in range(len(axes))]
+    plan = [(*axis, stride) for axis, stride in zip(axes, strides, strict=True)]
+
+    def key(observation: Any) -> int:
+        total = 0
+        try:
+            for number, (low, width, size, exact, stride) in zip(
+                flatten(observation), plan, strict=True
+            ):
+                cell = int((number - low) // width)
+                if exact:
+                    if not 0 <= cell < size or cell != number - low:
+                        raise ValueError
+                elif not 0 <= cell < size:
+                    cell = 0 if cell < 0 else size - 1
+                total += cell * stride
+        except _MALFORMED:
+            raise _refusal(observation, name) from None
+        return total
+
+    return key
+
+
+def _as_table(space: spaces.Space[Any], episode: Sequence[Any], width: int) -> NDArray[np.float64]:
+    flatten, table = flattener(space), np.full((len(episode), width), np.nan)
+    for row, observation in zip(table, episode, strict=True):
+        try:
+            if observation is not None:
+                row[:] = np.reshape(flatten(observation), width)
+        except _MALFORMED:
+            raise _refusal(observation, f"an observation of {space!s:.80}") from None
+    return table
+
+
+def _plain(state: Any) -> Any:
+    """A state without NumPy's types, so that equal states are written alike."""
+    if isinstance(state, np.ndarray | np.generic):
+        state = state.tolist()
+    if isinstance(state, tuple | list):
+        return [_plain(part) for part in state]
+    if isinstance(state, bool) or (isinstance(state, float) and state.is_integer()):
+        return int(state)
+    if not isinstance(state, int | float | str | bytes | None):
+        raise InputError(f"`discretise` gave {state!r:.60}; return numbers, text or their tuples.")
+    return state
+
+
+def _hash(state: Any) -> int:
+    digest = hashlib.blake2b(repr(state).encode(), digest_size=8).digest()
+    return int.from_bytes(digest) >> (64 - KEY_BITS)
+
+
+def _refusal(observation: Any, name: str) -> InputError:
+    shown = (
+        observation.tolist() if isinstance(observation, np.ndarray | np.generic) else observation
+    )
+    return InputError(
+        f"{shown!r:.60} is not {name}; check that the mentors were recorded in this environment "
+        "(or give a mapping) and that each is a list of episodes."
+    )
