@@ -1,4 +1,7 @@
 from .errors import InputError as InputError
+from .experiments.reproduce import Reproduction as Reproduction
+from .experiments.reproduce import reproduce as reproduce
+from .experiments.study import run_study as run_study
 from .layouts.layout import Layout as Layout
 from .layouts.read import read_layout as read_layout
 from .tracks.read import read_tracks as read_tracks

@@ -1,0 +1,1 @@
+"""Many runs over seeds, and each paper's experiments as settings plus claims."""
