@@ -10,6 +10,7 @@ from .worlds.grid import GridWorld as GridWorld
 from .worlds.labels import ShuffledLabels as ShuffledLabels
 from .worlds.solver import Solution as Solution
 from .worlds.solver import solve as solve
+from .tree.c45 import C45 as C45
 
 __version__: str
 from .experiments.treasure_hunt.demonstrators import demonstrate as demonstrate
