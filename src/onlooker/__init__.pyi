@@ -18,3 +18,5 @@ from .experiments.treasure_hunt.demonstrators import treasure_hunt_logs as treas
 from .layouts.rooms import bundled_rooms as bundled_rooms
 from .layouts.rooms import write_room as write_room
 from .layouts.rooms_generate import generate_room as generate_room
+from .bodies.walker.hands.env import TreasureHunt as TreasureHunt
+from .bodies.walker.hands.observables import replay as replay

@@ -37,7 +37,7 @@ def make_room(
         raise InputError(f"A room holds at most {MAX_THINGS} things, not {len(things)}.")
     blocked = np.zeros((round(size[1] / CELL), round(size[0] / CELL)), dtype=bool)
     for thing in things:
-        left, top, right, bottom = (round(edge / CELL) for edge in thing.box)
+        left, top, right, bottom = np.rint(np.clip(thing.box, -1, 2 * MAX_SIDE) / CELL).astype(int)
         if not (0 <= left < right <= blocked.shape[1] and 0 <= top < bottom <= blocked.shape[0]):
             raise InputError(
                 f"The {thing.name or thing.kind} at {list(thing.box)} must lie inside the room "

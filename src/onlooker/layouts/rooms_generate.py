@@ -1,5 +1,7 @@
 """Random rooms: rows of tables, cupboards and radiators, with a way round everything."""
 
+import math
+
 import numpy as np
 
 from onlooker.layouts.layout import Layout, Position, Thing
@@ -8,8 +10,13 @@ from onlooker.layouts.rooms import CELL, make_room
 Box = tuple[float, float, float, float]
 
 AISLE = 0.9  # metres: the narrowest gap left between two things that do not touch
-TABLE = (1.2, 0.6)
-AREA_PER_TABLE = 6.0  # square metres
+# Length, depth, square metres of room for each, the longest row, and the share against a wall.
+FURNISHING = {
+    "cupboard": (1.0, 0.5, 50, 1, 1.0),
+    "radiator": (1.0, 0.15, 50, 1, 1.0),
+    "table": (1.2, 0.6, 6, 3, 0.3),
+}
+MOST_OF_A_KIND = 400
 ATTEMPTS = 200
 
 
@@ -22,30 +29,22 @@ def generate_room(seed: int, size: Position | None = None) -> Layout:
     size = size or (_snap(rng.uniform(7, 10)), _snap(rng.uniform(6, 8)))
     make_room(size, (), (0.5, 0.5))  # refuses a bad size before any work
     door = _snap(rng.uniform(0, max(size[1] - 1.3, 0)))
-    start = (0.5, door + 0.45)
+    start = (0.5, _snap(door + 0.45))
+    switch = _snap(min(door + 1, size[1] - 0.1))
     things = [
-        Thing("unique", (0, door, CELL, door + 0.9), "door"),
-        Thing(
-            "unique",
-            (0, min(door + 1, size[1] - 0.1), CELL, min(door + 1.1, size[1])),
-            "light switch",
-        ),
+        Thing("unique", (0, door, CELL, _snap(door + 0.9)), "door"),
+        Thing("unique", (0, switch, CELL, _snap(switch + 0.1)), "light switch"),
     ]
-    taken: list[Box] = [(0, door, 0.6, door + 0.9)]
-
-    def place(kind: str, count: int, length: float, depth: float, against_wall: bool) -> None:
-        row = _row(rng, size, count, length, depth, against_wall)
-        whole = (*row[0][:2], *row[-1][2:])
-        if _fits(whole, size, taken):
-            taken.append(whole)
-            things.extend(Thing(kind, box) for box in row)
-
-    for kind, length, depth in [("cupboard", 1.0, 0.5), ("radiator", 1.0, 0.15)] * 2:
-        place(kind, 1, length, depth, against_wall=True)
-    wanted = min(size[0] * size[1] / AREA_PER_TABLE, 500)
-    for _ in range(ATTEMPTS + 5 * int(wanted)):
-        if sum(thing.kind == "table" for thing in things) < wanted:
-            place("table", int(rng.integers(1, 4)), *TABLE, against_wall=rng.random() < 0.3)
+    taken: list[Box] = [(0, door, 0.6, door + 1.1)]
+    for kind, (length, depth, area, longest, by_wall) in FURNISHING.items():
+        wanted = len(things) + min(math.ceil(size[0] * size[1] / area), MOST_OF_A_KIND)
+        for _ in range(ATTEMPTS + 5 * wanted):
+            count, wall = int(rng.integers(1, longest + 1)), rng.random() < by_wall
+            row = _row(rng, size, count, length, depth, wall)
+            whole = (*row[0][:2], *row[-1][2:])
+            if len(things) < wanted and _fits(whole, size, taken):
+                taken.append(whole)
+                things += [Thing(kind, box) for box in row]
 
     tables = [thing.box for thing in things if thing.kind == "table"]
     if tables:
@@ -57,7 +56,9 @@ def generate_room(seed: int, size: Position | None = None) -> Layout:
     else:
         floor = np.argwhere(~make_room(size, things, start).blocked)
         y, x = (rng.choice(floor) + 0.5) * CELL
-    return make_room(size, things, start, (round(x, 3), round(y, 3)), f"generated-{seed}")
+    return make_room(
+        size, things, start, (round(float(x), 3), round(float(y), 3)), f"generated-{seed}"
+    )
 
 
 def _row(

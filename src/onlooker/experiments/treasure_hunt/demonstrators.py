@@ -56,7 +56,9 @@ DEMONSTRATORS = {
     "G4.3": Demonstrator(
         "library", Searcher.roam, Habits(0.45, "waving", sweeps=False, remembers=False, idles=0.4)
     ),
-    "G7.1": Demonstrator("ring", Searcher.lose_patience, Habits(0.6, side=LEFT, along_walls=2)),
+    "G7.1": Demonstrator(
+        "ring", Searcher.lose_patience, Habits(0.6, side=LEFT, along_tables=2, along_walls=1)
+    ),
     "G7.2": Demonstrator(
         "ring", Searcher.lap_then_roam, Habits(0.55, along_tables=0, along_walls=0)
     ),
@@ -109,7 +111,7 @@ def demonstrate(
     points = points + noise.normal(0, POSITION_NOISE, points.shape)
     heading = noise.normal([cmath.phase(pose[3]) for pose in poses], HEADING_NOISE)
     extra = dict(zip(("search", "following"), np.array(labels).T, strict=True))
-    t = np.arange(len(poses)) * TICK
+    t = np.arange(len(poses), dtype=float) * TICK
     return Track(points[:, 0], t, name, room, str(seed), heading, points[:, 1:], extra)
 
 

@@ -1,0 +1,171 @@
+"""The walker, where logs have hands: a blindfolded searcher, at four steps a second."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Self
+
+import numpy as np
+
+from onlooker.bodies.body import Percept, Recording, Vocabulary, implement
+from onlooker.bodies.walker.hands.attributes import (
+    Attribute,
+    attribute_variables,
+    construct_attributes,
+    pack_attributes,
+)
+from onlooker.bodies.walker.hands.following import (
+    BY_HAND,
+    DESCRIPTORS,
+    STRENGTHS,
+    induce_following,
+)
+from onlooker.bodies.walker.hands.induction import Leaf
+from onlooker.bodies.walker.hands.movements import CONTROLS, FOLLOW, LEGS, act, lead_in
+from onlooker.bodies.walker.hands.observables import Floats, read_log
+from onlooker.bodies.walker.hands.state import (
+    POSE_SIZE,
+    REACH,
+    STEP,
+    Gait,
+    Hunt,
+    new_hunt,
+    track_of,
+)
+from onlooker.bodies.walker.hands.tactics import controls_of, recognise
+from onlooker.bodies.walker.hands.touch import NAMES, PRIMITIVES, feel
+from onlooker.bodies.walker.terrain import from_terrain, to_terrain
+from onlooker.errors import InputError
+from onlooker.jit import kernel
+from onlooker.layouts.layout import Layout, Position
+from onlooker.tracks.track import Track
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+WAYS = len(LEGS.values)
+FEWEST_STEPS = 8  # of a movement, to measure it
+
+
+@dataclass(frozen=True)
+class HandedWalker:
+    """A body with a heading and two hands. The defaults are a careful adult's pace.
+
+    `strides`, `turns` and `gaps` have one entry for each value of the legs: see `Gait`.
+    """
+
+    kind: Literal["walker with hands"] = "walker with hands"
+    senses: tuple[str, ...] = ("touch",)
+    strides: tuple[float, ...] = (0, 0.15, 0.15, 0.15, 0, 0, 0.12, 0.12, 0.15, 0.15)
+    turns: tuple[float, ...] = (0, 0, -0.1, 0.1, -0.45, 0.45, 0, 0, 0, 0)
+    gaps: tuple[float, ...] = (0, 0, 0, 0, 0, 0, 0.4, 0.4, 0.55, 0.55)
+    following: tuple[Leaf, ...] = BY_HAND
+    attributes: tuple[Attribute, ...] = ()
+
+    def __post_init__(self) -> None:
+        for name, limit in {"strides": 2.0, "turns": math.pi, "gaps": REACH}.items():
+            values = getattr(self, name)
+            if len(values) != WAYS or not all(abs(value) <= limit for value in values):
+                raise InputError(
+                    f"A walker with hands needs {WAYS} {name} of at most {limit:.3g}, not "
+                    f"{values}; fit it on logs in metres and seconds."
+                )
+        strange = {each.variable for path in self.attributes for each in path} - {*NAMES}
+        strange |= {c.variable for leaf in self.following for c in leaf.conditions} - {*DESCRIPTORS}
+        strange |= {leaf.label for leaf in self.following} - {*STRENGTHS}
+        if strange:
+            raise InputError(f"A walker with hands knows no {min(strange)!r}; fit it again.")
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """The primitives and constructed attributes, and a control for each body part."""
+        return Vocabulary(CONTROLS, PRIMITIVES + attribute_variables(self.attributes))
+
+    @property
+    def step_seconds(self) -> float:
+        """A quarter of a second."""
+        return STEP
+
+    @property
+    def pose_size(self) -> int:
+        """The body, its heading and the two hands."""
+        return POSE_SIZE
+
+    @classmethod
+    def fit(cls, tracks: Sequence[Track], senses: tuple[str, ...] = ("touch",)) -> Self:
+        """Induce obstacle following, construct attributes, and measure each movement."""
+        if "touch" not in senses or {*senses} - {"touch", "memory"}:
+            raise InputError(f"A walker with hands has no senses {senses}; give ('touch',).")
+        logs = [read_log(track) for track in tracks]
+        following = induce_following(logs)
+        legs = np.concatenate([controls_of(log, recognise(log, following))[:, 0] for log in logs])
+
+        def typical(values: list[Floats], usual: tuple[float, ...]) -> tuple[float, ...]:
+            seen = np.concatenate(values)
+            each = (seen[(legs == way) & np.isfinite(seen)] for way in range(WAYS))
+            return tuple(
+                round(float(np.median(some)), 3)
+                if default and len(some) >= FEWEST_STEPS
+                else default
+                for some, default in zip(each, usual, strict=True)
+            )
+
+        return cls(
+            senses=senses,
+            strides=typical([log.strides for log in logs], cls.strides),
+            turns=typical([log.turns for log in logs], cls.turns),
+            gaps=typical([log.primitive("distance") for log in logs], cls.gaps),
+            following=following,
+            attributes=construct_attributes(logs),
+        )
+
+    def record(self, track: Track) -> Recording:
+        """Observables to primitives, primitives to tactics, and tactics to controls."""
+        log = read_log(track, pack_attributes(self.attributes), len(self.attributes))
+        controls = controls_of(log, recognise(log, self.following))
+        allowed = (np.arange(WAYS) < FOLLOW) | (log.primitive("obstacle") == 1)[:, None]
+        ways = np.zeros((len(controls), WAYS, 0), dtype=np.float32)
+        return Recording(log.situation, ways, allowed, log.poses, controls, log.found)
+
+    def tactics(self, track: Track) -> "pd.DataFrame":
+        """The four tactics and then the primitives, at each step that the track shows."""
+        import pandas as pd
+
+        log = read_log(track)
+        columns = recognise(log, self.following).in_words() | {n: log.primitive(n) for n in NAMES}
+        seconds = pd.Index(STEP * np.arange(len(log.poses)), name="seconds")
+        return pd.DataFrame(columns, seconds)[np.isfinite(log.strides)]
+
+    def begin(self, layout: Layout, start: Position, random: np.random.Generator) -> Hunt:
+        """Led in, facing any way, and left with a hand on the nearest thing if one is in reach."""
+        gait = Gait(*np.array([self.strides, self.turns, self.gaps], dtype=float))
+        hunt = new_hunt(layout, gait, pack_attributes(self.attributes))
+        hunt.me["position"] = complex(*to_terrain(layout, start))
+        hunt.me["facing"] = cmath.rect(1, random.uniform(-math.pi, math.pi))
+        lead_in(hunt)
+        return hunt
+
+    def destinations(self, layout: Layout, pose: Floats) -> Floats:
+        """Where one step of each movement of the legs leads, were nothing in the way."""
+        angles = pose[2] + np.array(self.turns)
+        steps = np.array([np.cos(angles), np.sin(angles)]) * self.strides
+        return from_terrain(layout, pose[:2] + steps.T)
+
+    def to_track(self, layout: Layout, poses: Floats) -> Track:
+        """A run, with its heading and hands."""
+        return track_of(layout, poses)
+
+
+@kernel(_nrt=False)
+def _sense(hunt: Hunt, percept: Percept) -> None:
+    feel(hunt, percept.situation)
+    for way in range(WAYS):
+        percept.allowed[way] = way < FOLLOW or hunt.me["holding"]
+    pose, position = percept.pose, hunt.me["position"]
+    pose[0], pose[1], pose[2] = position.real, position.imag, cmath.phase(hunt.me["facing"])
+    for hand in range(2):
+        pose[3 + 2 * hand], pose[4 + 2 * hand] = hunt.hands[hand].real, hunt.hands[hand].imag
+
+
+implement(Hunt, _sense, act)

@@ -1,0 +1,1 @@
+"""The walker's hands: Felkin & Kodratoff's way from observables to body movements (section 4)."""

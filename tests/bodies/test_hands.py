@@ -1,0 +1,230 @@
+import warnings
+from dataclasses import replace
+
+import gymnasium as gym
+import numpy as np
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import onlooker as ol
+from onlooker.bodies.body import UNKNOWN
+from onlooker.bodies.conditions import Condition
+from onlooker.bodies.walker.handed import HandedWalker
+from onlooker.bodies.walker.hands import movements as m
+from onlooker.bodies.walker.hands.following import BY_HAND
+from onlooker.bodies.walker.hands.observables import read_log
+from onlooker.bodies.walker.hands.touch import NAMES
+from onlooker.layouts.layout import Thing
+from onlooker.layouts.rooms import make_room
+
+THINGS = [
+    Thing("table", (2, 2, 3.2, 2.6)),
+    Thing("cupboard", (5, 0, 6, 0.5)),
+    Thing("unique", (0, 1, 0.05, 2), "door"),
+]
+ROOM = make_room((6, 5), THINGS, (0.5, 1.5))
+
+
+def posed(*poses, room=ROOM):
+    """A log from (x, y, where the right hand is or None), facing along x."""
+    xy = np.array([pose[:2] for pose in poses], dtype=float)
+    hands = [(pose[:2], pose[2] or pose[:2]) for pose in poses]
+    return ol.Track(xy, layout=room, heading=np.zeros(len(xy)), hands=np.array(hands))
+
+
+def flags(log, step=-1):
+    return {name for name, value in zip(NAMES, log.situation[step], strict=True) if value == 1}
+
+
+def run(room, actions, seed=0):
+    env = ol.TreasureHunt(room)
+    env.reset(seed=seed)
+    for action in actions:
+        env.step(action)
+    return env.track()
+
+
+def random_actions(seed, bouts=150):
+    return np.random.default_rng(seed).integers([10, 6, 6], size=(bouts, 3)).repeat(8, axis=0)
+
+
+@pytest.fixture(scope="module")
+def logs():
+    rooms = ol.bundled_rooms("fit")
+    names = ("G1.2", "G3.1", "G4.2", "G4.3")
+    return [ol.demonstrate(n, r, 200, until_goal=False) for n, r in zip(names, rooms, strict=True)]
+
+
+@pytest.mark.parametrize(
+    ("pose", "felt"),
+    [
+        ((2.5, 1.6, None), set()),
+        ((2.5, 1.6, (2.5, 2.0)), {"obstacle", "table", "right", "right_on_edge"}),
+        ((2.5, 1.6, (2.6, 2.3)), {"obstacle", "table", "right", "right_on_top"}),
+        ((4.5, 0.7, (5.0, 0.4)), {"obstacle", "fixture", "ahead", "left", "right_on_side"}),
+        ((2.5, 0.26, None), {"obstacle", "wall", "left", "bumped"}),
+    ],
+)
+def test_hands_feel_tops_edges_and_sides(pose, felt):
+    assert flags(read_log(posed(pose))) == felt
+
+
+def test_an_obstacle_is_placed_egocentrically_and_then_forgotten():
+    log = read_log(posed((2.2, 1.6, (2.5, 2.0)), *[(2.3, 1.5, None)] * 7))
+    assert log.primitive("distance")[:2] == pytest.approx([0.4, 0.5], abs=0.01)
+    assert log.primitive("angle")[:2] == pytest.approx([90, 90], abs=6)
+    assert log.primitive("obstacle").tolist() == [1] * 6 + [0] * 2
+
+
+def test_what_was_not_touched_is_not_sensed():
+    walk = [(x, 1.6, None) for x in np.arange(1, 5, 0.15)]
+    bare = make_room((6, 5), THINGS[1:], (0.5, 1.5))
+    beside, alone = (read_log(posed(*walk, room=room)).situation for room in (ROOM, bare))
+    assert np.array_equal(beside, alone, equal_nan=True)
+
+
+def test_a_second_touch_needs_a_walk_between():
+    touch, near, far = (0.5, 1.5, (0, 1.5)), (0.7, 1.5, None), (4, 1.5, None)
+    log = read_log(posed(touch, near, touch, far, touch))
+    assert log.primitive("unique").tolist() == [1, 0, 1, 0, 1]
+    assert log.primitive("unique_again").tolist() == [0, 0, 0, 0, 1]
+
+
+def test_a_constructed_attribute_is_the_conjunction_of_its_conditions():
+    body = HandedWalker(attributes=((Condition("table"), Condition("distance", 0.45, False)),))
+    track = posed((2.5, 1.6, (2.5, 2)), (2.5, 1.5, (2.5, 2)), (2.5, 0.26, None))
+    assert body.record(track).situation[:, -1].tolist() == [1, 0, 0]
+    assert body.vocabulary.situation[-1].clause.startswith("it is at a table and the obstacle")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_nothing_passes_through_anything(seed):
+    room = ol.generate_room(seed)
+    track = run(room, random_actions(seed))
+    points = track.xy[:, None] + np.linspace(0, 0.999, 12)[:, None, None, None] * (
+        track.hands - track.xy[:, None]
+    )
+    assert room.contains(points).all()
+    for thing in room.things:
+        low, high = np.reshape(thing.box, (2, 2))
+        if thing.kind != "unique":
+            assert np.linalg.norm(track.xy - track.xy.clip(low, high), axis=1).min() > 0.24
+        if thing.kind in ("cupboard", "radiator"):
+            assert not ((points > low) & (points < high)).all(axis=-1).any()
+
+
+def test_a_run_is_sensed_the_same_live_and_from_its_log():
+    env = ol.TreasureHunt(ROOM)
+    live = [env.reset(seed=0)[0], *(env.step(action)[0] for action in random_actions(0))]
+    log = read_log(env.track())
+    assert np.mean(np.column_stack([log.primitive(name) for name in env.flags]) == live) > 0.999
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        (m.FOLLOW + 1, m.GUARD, m.SLIDE),
+        (m.FOLLOW, m.SLIDE, m.HANG),
+        (m.TURN, m.HANG, m.HANG),
+        (m.STAND, m.HANG, m.HANG),
+    ],
+)
+def test_what_is_enacted_is_recognised(logs, action):
+    track = run(ROOM, [action] * 300)
+    assert np.mean(HandedWalker.fit(logs).record(track).controls == action, axis=0).min() > 0.85
+
+
+def test_replay_is_exact_but_for_noise(logs):
+    clean = run(ROOM, random_actions(1))
+    again = ol.replay(clean)
+    assert again.xy == pytest.approx(clean.xy, abs=1e-3)
+    assert again.hands == pytest.approx(clean.hands, abs=1e-3)
+    noisy = ol.replay(logs[0])
+    assert np.median(abs(noisy.xy - logs[0].xy)) == 0
+    assert abs(noisy.hands - logs[0].hands).max() < 0.1
+
+
+def test_replay_is_stopped_by_furniture_that_the_log_never_met():
+    through = posed(*[(x, 2.3, None) for x in np.arange(1, 4, 0.1)])
+    assert ol.replay(through).xy[:, 0].max() == pytest.approx(1.75, abs=0.01)
+
+
+def test_following_is_induced_from_the_labelled_stretch(logs):
+    def accuracy(body):
+        told = [body.tactics(log)["obstacle following"][:480] for log in unseen]
+        return np.mean(np.array(told) == [log.extra["following"][:480] for log in unseen])
+
+    unseen = [ol.demonstrate(log.subject, ol.generate_room(1), 130, 1, False) for log in logs]
+    unlabelled = HandedWalker.fit([replace(log, extra={}) for log in logs])
+    assert (unlabelled.following, unlabelled.attributes) == (BY_HAND, ())
+    assert accuracy(HandedWalker.fit(logs)) > 0.9
+    assert accuracy(unlabelled) > 0.9
+    lenient = [np.strings.replace(log.extra["following"], "strong", "weak") for log in logs]
+    relabelled = [replace(a, extra={"following": b}) for a, b in zip(logs, lenient, strict=True)]
+    assert accuracy(HandedWalker.fit(relabelled)) < 0.7
+
+
+def test_attributes_are_built_for_the_class_that_is_given(logs):
+    def classed(track):
+        log = read_log(track)
+        wanted = (log.primitive("table") == 1) & (log.primitive("left") == 1)
+        return replace(track, extra={"search": np.where(wanted, "systematic", "random")})
+
+    body = HandedWalker.fit([classed(log) for log in logs])
+    assert len(body.attributes) == 1
+    told = body.record(logs[0]).situation[:, -1] == 1
+    assert np.mean(told == (classed(logs[0]).extra["search"] == "systematic")) > 0.99
+
+
+def test_the_four_tactics_of_a_table_sweeper():
+    env = ol.TreasureHunt(make_room((6, 5), THINGS, (2.5, 1.6)))
+    env.reset(seed=0)
+    for _ in range(100):
+        env.step((m.FOLLOW + 1, m.GUARD, m.SWEEP))
+    usual = HandedWalker().tactics(env.track()).mode().iloc[0]
+    assert usual[["search", "obstacle following", "obstacle detection"]].tolist() == [
+        "sweep tables",
+        "strong",
+        "one hand ahead",
+    ]
+
+
+def test_gaps_a_faster_clock_and_no_heading_are_taken(logs):
+    log, body = logs[1], HandedWalker()
+    whole = body.record(log).controls
+    xy = log.xy.copy()
+    xy[100:140] = np.nan
+    assert (body.record(replace(log, xy=xy)).controls[99:140] == UNKNOWN).all()
+    assert np.isnan(ol.replay(replace(log, xy=xy)).xy[:, 0]).sum() == 40
+    twice = np.arange(2 * len(log) - 1) // 2
+    t = np.arange(len(twice)) / 8
+    fast = ol.Track(log.xy[twice], t, None, log.layout, None, log.heading[twice], log.hands[twice])
+    assert np.array_equal(body.record(fast).controls, whole)
+    assert np.mean(body.record(replace(log, heading=None)).controls[:, 0] == whole[:, 0]) > 0.6
+
+
+def test_logs_that_cannot_be_felt_are_refused(logs):
+    with pytest.raises(ol.InputError, match="in metres"):
+        read_log(replace(logs[0], hands=logs[0].hands * 100))
+    with pytest.raises(ol.InputError, match="left_x"):
+        ol.replay(replace(logs[0], hands=None))
+    with pytest.raises(ol.InputError, match="'firm'"):
+        HandedWalker.fit([replace(logs[0], extra={"following": np.full(len(logs[0]), "firm")})])
+    with pytest.raises(ol.InputError, match="10 strides"):
+        HandedWalker(strides=(0.1,))
+
+
+def test_the_environment_passes_gymnasiums_checks():
+    ol.TreasureHunt()
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        check_env(gym.make("onlooker/TreasureHunt-v0").unwrapped)
+
+
+@pytest.mark.parametrize(("hand", "found"), [(m.SWEEP, True), (m.SLIDE, False)])
+def test_a_treasure_on_a_table_is_found_only_by_sweeping(hand, found):
+    env = ol.TreasureHunt(make_room((6, 5), THINGS, (2.5, 1.6), treasure=(2.6, 2.3)))
+    env.reset(seed=0)
+    assert any(env.step((m.FOLLOW + 1, m.HANG, hand))[2] for _ in range(400)) == found
+    with pytest.raises(ol.InputError, match="not an action"):
+        env.step((10, 0, 0))
