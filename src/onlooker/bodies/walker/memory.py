@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 
 from onlooker.bodies.walker.clock import Floats
 from onlooker.bodies.walker.places import NOWHERE, Places, place_at
-from onlooker.bodies.walker.terrain import Terrain, ray
-from onlooker.jit import kernel
+from onlooker.bodies.walker.terrain import inner, Terrain, ray
 
 SIGHT = 18  # places
 RAYS = 72
 SECTORS = 24
 FADE = 10.0  # places further to go, over which an unseen place's pull falls by e
 HORIZON = 25  # places beyond the nearest unseen one that are still thought of
+FICKLE = 1.0
+LEAST_APPEAL = 0.05
 GOLDEN = 0.6180339887498949
 NEVER = -1
 
@@ -28,6 +29,7 @@ class Memory(NamedTuple):
 
     seen: NDArray[np.int64]  # [place]; the last stride at which it was in view
     trodden: NDArray[np.int64]  # [place]; the last stride that crossed it
+    appeal: Floats  # [place]; of an unseen place, from 1 down as the walker heads elsewhere
     leads: Floats  # [lead, column]
     reached: NDArray[np.int64]  # [place]; the last stride whose search came to it
     via: NDArray[np.int64]  # [place]; where its route leaves the view
@@ -41,10 +43,10 @@ def blank_memory(places: Places) -> Memory:
     seen, trodden, reached = np.full((3, count), NEVER)
     via, queued = np.zeros((2, count), dtype=np.int64)
     waiting = np.full(count + SIGHT + 3, NOWHERE)
-    return Memory(seen, trodden, np.zeros((SECTORS, 4)), reached, via, waiting, queued)
+    return Memory(seen, trodden, np.ones(count), np.zeros((SECTORS, 4)), reached, via, waiting, queued)
 
 
-@kernel(_nrt=False)
+@inner
 def look(terrain: Terrain, places: Places, memory: Memory, x: float, y: float, now: int) -> int:
     """Mark the places in line of sight all round, queue them by distance, and count new ones."""
     angle = 2 * math.pi / RAYS
@@ -63,8 +65,8 @@ def look(terrain: Terrain, places: Places, memory: Memory, x: float, y: float, n
     return new
 
 
-@kernel(_nrt=False)
-def find_leads(places: Places, memory: Memory, x: float, y: float, now: int) -> int:
+@inner
+def find_leads(places: Places, memory: Memory, x: float, y: float, move_x: float, move_y: float, now: int) -> int:
     """Search out from the view over remembered floor, fill in `leads`, and count them.
 
     Only the edge of the unseen counts: how much lies behind it is more than the subject knows.
@@ -84,9 +86,12 @@ def find_leads(places: Places, memory: Memory, x: float, y: float, now: int) -> 
                 lead = leads[int((math.atan2(dy, dx) / (2 * math.pi) + 1) * SECTORS) % SECTORS]
                 if lead[PULL] == 0:
                     lead[ROUTE] = distance * places.side
-                lead[PULL] += pull
-                lead[LEAD_X] += pull * dx
-                lead[LEAD_Y] += pull * dy
+                toward = (move_x * dx + move_y * dy) / math.sqrt(dx * dx + dy * dy + 1e-200)
+                appeal = min(max(memory.appeal[place] * math.exp(FICKLE * toward), LEAST_APPEAL), 1.0)
+                memory.appeal[place] = appeal
+                lead[PULL] += pull * appeal
+                lead[LEAD_X] += pull * appeal * dx
+                lead[LEAD_Y] += pull * appeal * dy
             else:
                 for edge in range(places.offsets[place], places.offsets[place + 1]):
                     if memory.reached[places.neighbours[edge]] != now:
@@ -97,13 +102,13 @@ def find_leads(places: Places, memory: Memory, x: float, y: float, now: int) -> 
     return _pack(leads)
 
 
-@kernel(_nrt=False)
+@inner
 def _queue(memory: Memory, place: int, via: int, distance: int, now: int) -> None:
     memory.reached[place], memory.via[place] = now, via
     memory.queued[place], memory.waiting[distance] = memory.waiting[distance], place
 
 
-@kernel(_nrt=False)
+@inner
 def _pack(leads: Floats) -> int:
     """Move the sectors that have a pull to the front, as shares and mean offsets."""
     count, total = 0, 0.0

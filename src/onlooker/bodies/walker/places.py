@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.bodies.walker.clock import Floats
-from onlooker.jit import kernel
+from onlooker.bodies.walker.terrain import inner
 from onlooker.layouts.layout import Layout
 
 NOWHERE = 0  # the place of every wall
@@ -56,7 +56,7 @@ def places_of(layout: Layout, side: float) -> Places:
     return Places(labels, centres, offsets, neighbours, 1 / cell, cells * cell)
 
 
-@kernel(_nrt=False)
+@inner
 def place_at(places: Places, x: float, y: float) -> int:
     """The place that holds a point."""
     col, row = x * places.per_unit, y * places.per_unit

@@ -12,9 +12,8 @@ from numpy.typing import NDArray
 from onlooker.bodies.body import Percept, Variable
 from onlooker.bodies.walker.memory import LEAD_X, LEAD_Y, NEVER, PULL, ROUTE, find_leads, look
 from onlooker.bodies.walker.places import place_at
-from onlooker.bodies.walker.terrain import away_from_wall, clearance, ray
+from onlooker.bodies.walker.terrain import inner, away_from_wall, clearance, ray
 from onlooker.bodies.walker.walk import Walk, offer
-from onlooker.jit import kernel
 
 Readings = NDArray[np.float32]
 
@@ -26,13 +25,14 @@ SITUATION = (
     Variable("wall", "the nearest wall is {} strides away"),
     Variable("room", "the way ahead is clear for {} strides"),
     Variable("standing", "it has stood still for {} s"),
+    Variable("going", "it has not halted for {} s"),
     Variable("stale", "it has been on old ground for {} s"),
     Variable("elapsed", "it has searched for {} s"),
     Variable("nothing_new", "it has seen nothing new for {} s"),
     Variable("unseen", "the nearest unseen place is {} strides away"),
     Variable("goal", "the goal is {} strides away"),
 )
-WALL, ROOM, STANDING, STALE, ELAPSED, NOTHING_NEW, UNSEEN, GOAL = range(len(SITUATION))
+WALL, ROOM, STANDING, GOING, STALE, ELAPSED, NOTHING_NEW, UNSEEN, GOAL = range(len(SITUATION))
 
 WAY_VARIABLES = (
     Variable("habit", "that way follows such a stride with a chance of {}"),
@@ -63,7 +63,7 @@ WAY_VARIABLES = (
 ) = range(len(WAY_VARIABLES))  # fmt: skip
 
 
-@kernel(_nrt=False)
+@inner
 def sense(walk: Walk, percept: Percept) -> None:
     """Look round, then offer a stride for each way and describe it."""
     me = walk.me[0]
@@ -79,7 +79,7 @@ def sense(walk: Walk, percept: Percept) -> None:
         percept.pose[4 + 2 * tick] = walk.trail[tick, 1]
 
 
-@kernel(_nrt=False)
+@inner
 def describe(walk: Walk, way: int, turn: float, fits: bool, out: Readings) -> None:
     """Read the way variables of the stride along `walk.paths[way]`."""
     me, path = walk.me[0], walk.paths[way]
@@ -115,7 +115,7 @@ def describe(walk: Walk, way: int, turn: float, fits: bool, out: Readings) -> No
         out[OFF_GOAL_AFTER] = _degrees(_cosine(ux, uy, goal_x - x, goal_y - y))
 
 
-@kernel(_nrt=False)
+@inner
 def _sense_situation(walk: Walk, out: Readings) -> None:
     me = walk.me[0]
     x, y, now = me["x"], me["y"], me["now"]
@@ -125,7 +125,7 @@ def _sense_situation(walk: Walk, out: Readings) -> None:
         if look(walk.terrain, walk.places, walk.memory, x, y, now) > 0:
             me["view_at"] = now
         out[NOTHING_NEW] = (now - me["view_at"]) * walk.seconds
-        me["leads"] = find_leads(walk.places, walk.memory, x, y, now)
+        me["leads"] = find_leads(walk.places, walk.memory, x, y, me["move_x"], me["move_y"], now)
         if me["leads"] > 0:
             out[UNSEEN] = _choose_lead(walk) / walk.stride
     if walk.sees or walk.touches:
@@ -133,6 +133,7 @@ def _sense_situation(walk: Walk, out: Readings) -> None:
         out[WALL] = wall if walk.sees else min(wall, REACH)
         out[ROOM] = _room(walk, x, y, math.cos(me["heading"]), math.sin(me["heading"]))
     out[STANDING] = (now - me["moved_at"]) * walk.seconds
+    out[GOING] = (now - me["halted_at"]) * walk.seconds
     out[STALE] = (now - me["fresh_at"]) * walk.seconds
     out[ELAPSED] = now * walk.seconds
     goal = _known_goal(walk)
@@ -140,7 +141,7 @@ def _sense_situation(walk: Walk, out: Readings) -> None:
         out[GOAL] = _length(walk.goals[goal, 0] - x, walk.goals[goal, 1] - y) / walk.stride
 
 
-@kernel(_nrt=False)
+@inner
 def _choose_lead(walk: Walk) -> float:
     """Pick the main opening, favouring those ahead. Return the shortest route to any."""
     me, leads = walk.me[0], walk.memory.leads
@@ -155,7 +156,7 @@ def _choose_lead(walk: Walk) -> float:
     return shortest
 
 
-@kernel(_nrt=False)
+@inner
 def _describe_leads(walk: Walk, dx: float, dy: float, ux: float, uy: float, out: Readings) -> None:
     """How a stride by (dx, dy), ending with the heading (ux, uy), lies to the openings."""
     me, leads = walk.me[0], walk.memory.leads
@@ -177,7 +178,7 @@ def _describe_leads(walk: Walk, dx: float, dy: float, ux: float, uy: float, out:
         out[UNSEEN_AFTER] = route / walk.stride
 
 
-@kernel(_nrt=False)
+@inner
 def _facing(
     walk: Walk, dx: float, dy: float, ux: float, uy: float, to_x: float, to_y: float
 ) -> float:
@@ -186,7 +187,7 @@ def _facing(
     return _cosine(ux, uy, stretch * to_x - dx, stretch * to_y - dy)
 
 
-@kernel(_nrt=False)
+@inner
 def _describe_walls(walk: Walk, way: int, ux: float, uy: float, out: Readings) -> None:
     path = walk.paths[way]
     x, y, least = path[-1, 0], path[-1, 1], math.inf
@@ -199,7 +200,7 @@ def _describe_walls(walk: Walk, way: int, ux: float, uy: float, out: Readings) -
         out[SLANT] = _degrees(ux * out_x + uy * out_y) - 90
 
 
-@kernel(_nrt=False)
+@inner
 def _knows_wall(walk: Walk, x: float, y: float) -> bool:
     """Whether the walls about a point a stride away are known: seen, or felt from here."""
     me = walk.me[0]
@@ -208,7 +209,7 @@ def _knows_wall(walk: Walk, x: float, y: float) -> bool:
     return walk.touches and clearance(walk.terrain, me["x"], me["y"]) < REACH * walk.stride
 
 
-@kernel(_nrt=False)
+@inner
 def _room(walk: Walk, x: float, y: float, ux: float, uy: float) -> float:
     """The clear run from a point. A wall that has not been seen is no wall."""
     limit = LOOKOUT if walk.sees else REACH
@@ -218,7 +219,7 @@ def _room(walk: Walk, x: float, y: float, ux: float, uy: float) -> float:
     return limit if walk.sees and unseen else length / walk.stride
 
 
-@kernel(_nrt=False)
+@inner
 def _known_goal(walk: Walk) -> int:
     """The nearest goal still to find, or -1 if there is none or the subject doesn't know it."""
     me, nearest, least = walk.me[0], -1, math.inf
@@ -229,7 +230,7 @@ def _known_goal(walk: Walk) -> int:
     return nearest
 
 
-@kernel(_nrt=False)
+@inner
 def _gain(walk: Walk, x: float, y: float, from_x: float, from_y: float) -> float:
     """How many strides further from a point (x, y) is than the walker."""
     me = walk.me[0]
@@ -237,16 +238,16 @@ def _gain(walk: Walk, x: float, y: float, from_x: float, from_y: float) -> float
     return (_length(x - from_x, y - from_y) - now) / walk.stride
 
 
-@kernel(_nrt=False)
+@inner
 def _cosine(ax: float, ay: float, bx: float, by: float) -> float:
     return (ax * bx + ay * by) / math.sqrt((ax * ax + ay * ay) * (bx * bx + by * by) + 1e-200)
 
 
-@kernel(_nrt=False)
+@inner
 def _degrees(cosine: float) -> float:
     return math.degrees(math.acos(min(max(cosine, -1.0), 1.0)))
 
 
-@kernel(_nrt=False)
+@inner
 def _length(dx: float, dy: float) -> float:
     return math.sqrt(dx * dx + dy * dy)

@@ -17,6 +17,9 @@ from onlooker.layouts.layout import Layout
 COARSE = 1 << 18  # rasters of fewer cells are measured at half cells too, for narrow corridors
 SKIN = 1e-3  # cells; how far short of a wall a move stops
 
+# For kernels that only kernels call: unpacking a walk from Python doubles the time to compile.
+inner = kernel(_nrt=False, no_cpython_wrapper=True)
+
 
 class Terrain(NamedTuple):
     """The raster inside a ring of wall, and how far the nearest wall is all over it."""

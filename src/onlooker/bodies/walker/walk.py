@@ -10,16 +10,15 @@ from onlooker.bodies.walker.clock import Floats
 from onlooker.bodies.walker.memory import NEVER, Memory
 from onlooker.bodies.walker.places import Places, place_at
 from onlooker.bodies.walker.repertoire import Stock
-from onlooker.bodies.walker.terrain import Terrain, passable
-from onlooker.jit import kernel
+from onlooker.bodies.walker.terrain import inner, Terrain, passable
 
 TRIES = 3  # strides drawn for a way before it counts as blocked
 LATELY = 8  # strides, for running means
 
 SELF = np.dtype(
-    [(name, np.float64) for name in ("x", "y", "heading", "start_x", "start_y")]
+    [(name, np.float64) for name in ("x", "y", "heading", "start_x", "start_y", "move_x", "move_y")]
     + [(name, np.float64) for name in ("lately_x", "lately_y", "winding", "lead_x", "lead_y")]
-    + [(name, np.int64) for name in ("now", "ending", "moved_at", "fresh_at", "view_at", "leads")]
+    + [(name, np.int64) for name in ("now", "ending", "moved_at", "halted_at", "fresh_at", "view_at", "leads")]
 )
 
 
@@ -47,7 +46,7 @@ class Walk(NamedTuple):
     knows_goal: bool
 
 
-@kernel(_nrt=False)
+@inner
 def offer(walk: Walk, way: int) -> bool:
     """Draw a stride for a way from those that followed such an ending; say whether it fits."""
     me, stock, path = walk.me[0], walk.stock, walk.paths[way]
@@ -71,10 +70,11 @@ def offer(walk: Walk, way: int) -> bool:
     return False
 
 
-@kernel(_nrt=False)
+@inner
 def advance(walk: Walk, path: Floats, turn: float, ending: int) -> bool:
     """Go along a stride's points and remember it. The last goal ends it; say if that was found."""
     me, trodden, arrived = walk.me[0], walk.memory.trodden, False
+    me["move_x"], me["move_y"] = (path[-1, 0] - me["x"]) / walk.pace, (path[-1, 1] - me["y"]) / walk.pace
     for tick in range(len(path)):
         if not arrived:
             me["x"], me["y"] = path[tick, 0], path[tick, 1]
@@ -90,12 +90,14 @@ def advance(walk: Walk, path: Floats, turn: float, ending: int) -> bool:
     me["winding"] += turn - me["winding"] / LATELY
     me["lately_x"] += (me["x"] - me["lately_x"]) / LATELY
     me["lately_y"] += (me["y"] - me["lately_y"]) / LATELY
+    if me["move_x"] ** 2 + me["move_y"] ** 2 < 0.7**2:
+        me["halted_at"] = me["now"]
     if ending > 0:
         me["moved_at"] = me["now"]
     return arrived
 
 
-@kernel(_nrt=False)
+@inner
 def _finds_last_goal(walk: Walk, x: float, y: float) -> bool:
     found, left = False, False
     for goal in range(len(walk.goals)):
