@@ -1,11 +1,13 @@
 """Checks on the positions, lengths and sizes that users give."""
 
 import math
+import reprlib
 from typing import Any
 
 from onlooker.errors import InputError
 
 MAX_CELLS = 4096 * 4096
+MAX_TEXT_BYTES = 40 << 20  # the largest grid, in UTF-16
 
 
 def as_position(value: Any, what: str) -> tuple[float, float]:
@@ -15,7 +17,7 @@ def as_position(value: Any, what: str) -> tuple[float, float]:
     except (TypeError, ValueError):
         x = y = math.nan
     if not (math.isfinite(x) and math.isfinite(y)):
-        raise InputError(f"The {what} is {value!r}; give two numbers, (x, y).")
+        raise InputError(f"The {what} is {reprlib.repr(value)}; give two numbers, (x, y).")
     return x, y
 
 
@@ -26,7 +28,7 @@ def as_positive(value: Any, what: str) -> float:
     except (TypeError, ValueError):
         number = math.nan
     if not 0 < number < math.inf:
-        raise InputError(f"The {what} is {value!r}; give a number above zero.")
+        raise InputError(f"The {what} is {reprlib.repr(value)}; give a number above zero.")
     return number
 
 

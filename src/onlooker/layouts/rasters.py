@@ -1,5 +1,6 @@
 """Rasters from lines of characters and from outlines."""
 
+import reprlib
 from collections.abc import Sequence
 
 import numpy as np
@@ -61,7 +62,7 @@ def _as_polygon(corners: ArrayLike) -> NDArray[np.float64]:
     shaped = polygon.shape[1:] == (2,) and len(polygon) >= 3 and np.isfinite(polygon).all()
     if not shaped or np.linalg.matrix_rank(polygon - polygon[0]) < 2:
         raise InputError(
-            f"{corners!r:.80} is not a polygon; give three or more (x, y) corners around an area."
+            f"The polygon is {reprlib.repr(corners)}; give three or more (x, y) around an area."
         )
     return polygon
 

@@ -1,17 +1,104 @@
 """Layouts from files."""
 
+import json
+import re
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
+from onlooker.errors import InputError
 from onlooker.files import PathLike, read_text
-from onlooker.layouts.layout import Layout
+from onlooker.layouts import images
+from onlooker.layouts.arenas import from_arena, from_rtrack
+from onlooker.layouts.layout import Layout, Position
+from onlooker.layouts.measures import MAX_TEXT_BYTES
+from onlooker.layouts.movingai import from_map, from_scenarios
+
+MAX_SETTINGS = 256 << 10
+# Of two files with one name, the earlier suffix is the layout: a ROS map before its image.
+SUFFIXES = (".room", ".yaml", ".yml", ".json", ".map", ".txt", *images.SUFFIXES)
 
 
-def read_layout(path: PathLike) -> Layout:
-    """Read a text grid or a MovingAI map."""
-    text, name = read_text(path, limit=64 << 20), Path(path).stem
-    if text.startswith("type "):
-        cells = np.array([list(line) for line in text.splitlines()[4:]])
-        return Layout(~np.isin(cells, list(".GS")), name=name)
-    return Layout.from_text(text, name)
+def read_layout(
+    path: PathLike,
+    *,
+    cell_size: float = 1.0,
+    origin: Position = (0.0, 0.0),
+    y_up: bool = False,
+) -> Layout:
+    """Read a text grid, MovingAI map, ROS map, image, arena file or room.
+
+    The options give a scale to a grid or an image: the width of a cell or pixel, the position of
+    the top left corner, and whether y grows upward.
+    """
+    layout = _read(Path(path))
+    if (cell_size, tuple(origin), y_up) == (1, (0, 0), False):
+        return layout
+    if not layout.is_grid:
+        raise InputError(f"{path} has a scale of its own; leave out cell_size, origin and y_up.")
+    scaled = replace(layout, start=None, goals=(), cell_size=cell_size, origin=origin, y_up=y_up)
+    start, *goals = (
+        None if at is None else tuple(scaled.from_raster(at))
+        for at in (layout.start, *layout.goals)
+    )
+    return replace(scaled, start=start, goals=goals)
+
+
+def layout_files(folder: PathLike) -> dict[str, Path]:
+    """The files in a folder that may be layouts, by name."""
+    files = [file for file in sorted(Path(folder).iterdir()) if file.suffix.lower() in SUFFIXES]
+    files.sort(key=lambda file: -SUFFIXES.index(file.suffix.lower()))
+    if not files:
+        raise InputError(
+            f"There are no layouts in {folder}; give a folder of {' '.join(SUFFIXES)}."
+        )
+    return {file.stem: file for file in files if not file.name.startswith(".")}
+
+
+def _read(path: Path) -> Layout:
+    suffix = path.suffix.lower()
+    if suffix == ".room":
+        from onlooker.layouts.rooms import read_room
+
+        return read_room(path)
+    if suffix in images.SUFFIXES:
+        return images.read_image(path)
+    text = read_text(path, MAX_TEXT_BYTES)
+    try:
+        if suffix in (".yaml", ".yml", ".json"):
+            settings = _settings(text, suffix)
+            layout = (
+                images.from_ros(settings, path.parent)
+                if "image" in settings
+                else from_arena(settings)
+            )
+        elif suffix == ".scen":
+            layout = from_scenarios(text, path.parent)
+        elif re.search(r"^\s*arena\.bounds\s*=", text[:10_000], re.MULTILINE | re.IGNORECASE):
+            layout = from_rtrack(text)
+        elif re.match(r"\s*(type|height|width)\s", text, re.IGNORECASE):
+            layout = from_map(text)
+        else:
+            layout = Layout.from_text(text)
+    except InputError as error:
+        raise InputError(f"In {path}, {str(error)[0].lower()}{str(error)[1:]}") from None
+    return replace(layout, name=path.stem)
+
+
+def _settings(text: str, suffix: str) -> dict[str, Any]:
+    import yaml
+
+    if len(text) > MAX_SETTINGS:
+        raise InputError(
+            f"The text is over the limit of {MAX_SETTINGS >> 10} kB; use fewer corners."
+        )
+    try:
+        settings = json.loads(text) if suffix == ".json" else yaml.safe_load(text)
+    except (ValueError, RecursionError, yaml.YAMLError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(
+            f"The {suffix[1:].upper()} is faulty ({cause:.120}); correct it."
+        ) from None
+    if not isinstance(settings, dict):
+        raise InputError("There are no settings; describe an arena or a ROS map.")
+    return {str(key).strip().lower(): value for key, value in settings.items()}

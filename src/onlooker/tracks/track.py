@@ -1,6 +1,6 @@
 """Where one subject went."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Self
@@ -109,10 +109,22 @@ class Track:
 
 def move_by_cells(tracks: Sequence[Track]) -> bool:
     """Whether the tracks go from cell to nearby cell, unlike positions rounded to pixels."""
-    if not all(track.on_grid for track in tracks):
+    in_grids = all(track.layout is None or track.layout.is_grid for track in tracks)
+    return in_grids and are_cells(join_positions(track.xy for track in tracks))
+
+
+def are_cells(xy: NDArray[np.float64]) -> bool:
+    """Whether positions are whole numbers and nearly every move is of at most two cells."""
+    if any((part > np.floor(part)).any() for part in (xy[:100], xy)):  # most fail at once
         return False
-    moves = np.concatenate([np.abs(np.diff(track.xy, axis=0)).max(axis=1) for track in tracks])
+    moves = np.maximum(*np.abs(np.diff(xy, axis=0)).T)
     return bool(np.sum(moves > 2) <= 1 + 0.05 * np.sum(moves > 0))
+
+
+def join_positions(paths: Iterable[NDArray[np.float64]]) -> NDArray[np.float64]:
+    """Paths end to end, with a gap after each."""
+    gap = np.full((1, 2), np.nan)
+    return np.concatenate([part for xy in paths for part in (xy, gap)])
 
 
 def _as_numbers(values: ArrayLike, name: str) -> NDArray[np.float64]:

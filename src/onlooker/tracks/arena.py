@@ -1,0 +1,109 @@
+"""An arena inferred from the tracks, for those who have no floor plan."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.errors import InputError
+from onlooker.layouts.layout import Layout
+from onlooker.layouts.measures import MAX_CELLS
+from onlooker.tracks.placement import check_placement
+from onlooker.tracks.track import Track, are_cells, join_positions
+
+log = logging.getLogger("onlooker")
+
+CELLS_ACROSS = 100
+BRIDGE = 4  # cells: unvisited strips up to twice this wide are floor
+SETTLED = 0.95  # the share of the visited area that each half of the record must show by itself
+
+
+def with_layouts(tracks: Iterable[Track]) -> list[Track]:
+    """The tracks, checked against their layouts. Those without one share an inferred arena."""
+    tracks = [tracks] if isinstance(tracks, Track) else list(tracks)
+    if not tracks or not all(isinstance(track, Track) for track in tracks):
+        raise InputError(f"{tracks!r:.60} is not a list of tracks; get one from read_tracks.")
+    if not any(track.seen.any() for track in tracks):
+        raise InputError(
+            "Every point of the tracks is lost; lower likelihood, or choose another point."
+        )
+    check_placement(tracks)
+    if bare := [track for track in tracks if track.layout is None]:
+        arena = infer_arenas({"": join_positions(track.xy for track in bare)})[""]
+        tracks = [track if track.layout else replace(track, layout=arena) for track in tracks]
+    return tracks
+
+
+def infer_arenas(paths: dict[str, NDArray[np.float64]]) -> dict[str, Layout | None]:
+    """An arena around each name's positions, which NaN rows part into tracks. Says so."""
+    arenas: dict[str, Layout | None] = {}
+    ways = {}
+    for name, xy in paths.items():
+        arenas[name] = None
+        if not np.isnan(xy[:, 0]).all():
+            arena, way = _infer(xy)
+            arenas[name], ways[way] = replace(arena, name=name or "inferred"), None
+    if ways:
+        log.warning(
+            f"No layout was given, so the arena was inferred from the tracks: {' or '.join(ways)}. "
+            "It has no goal, and its walls are a guess."
+        )
+    return arenas
+
+
+def _infer(xy: NDArray[np.float64]) -> tuple[Layout, str]:
+    from scipy.ndimage import binary_fill_holes
+
+    low = np.array([np.fmin.reduce(axis) for axis in xy.T])
+    high = np.array([np.fmax.reduce(axis) for axis in xy.T])
+    if low.min() >= 0 and np.prod(high + 1) <= MAX_CELLS and are_cells(xy):
+        return _visited_cells(xy, high), "the cells that were visited"
+    size = float((high - low).max() or 1.0) / CELLS_ACROSS
+    origin = low - 1.5 * size
+    cols, rows = ((high - origin) / size).astype(int) + 2
+    halves = [_trodden(half, origin, size, (rows, cols)) for half in np.array_split(xy, 2)]
+    trodden = halves[0] | halves[1]
+    floor, way = binary_fill_holes(_closed(trodden)), "the outline of where they went"
+    if min(binary_fill_holes(_closed(half)).sum() for half in halves) < SETTLED * floor.sum():
+        floor, way = _convex(trodden), "the convex outline around them"
+    return Layout(~floor, cell_size=size, origin=(origin[0], origin[1])), way
+
+
+def _visited_cells(xy: NDArray[np.float64], high: NDArray[np.float64]) -> Layout:
+    blocked = np.ones((int(high[1]) + 1, int(high[0]) + 1), dtype=bool)
+    step = np.abs(np.diff(xy, axis=0))
+    skips = np.flatnonzero((step[:, 0] + step[:, 1] == 2) & (step[:, 0] != 1))
+    for cells in (xy, (xy[skips] + xy[skips + 1]) / 2):  # a straight move of two passes a cell
+        col, row = (axis[~np.isnan(axis)].astype(np.intp) for axis in cells.T)
+        blocked[row, col] = False
+    return Layout(blocked)
+
+
+def _trodden(
+    xy: NDArray[np.float64], origin: NDArray[np.float64], size: float, shape: tuple[int, int]
+) -> NDArray[np.bool_]:
+    trodden = np.zeros(shape, dtype=bool)
+    col, row = (
+        ((axis[~np.isnan(axis)] - at) / size).astype(np.intp)
+        for axis, at in zip(xy.T, origin, strict=True)
+    )
+    trodden[row, col] = True
+    return trodden
+
+
+def _closed(trodden: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    from scipy.ndimage import binary_closing
+
+    disc = np.hypot(*np.ogrid[-BRIDGE : BRIDGE + 1, -BRIDGE : BRIDGE + 1]) <= BRIDGE + 0.5
+    return np.asarray(binary_closing(np.pad(trodden, BRIDGE), disc)[BRIDGE:-BRIDGE, BRIDGE:-BRIDGE])
+
+
+def _convex(trodden: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    from scipy.spatial import ConvexHull
+
+    corners = np.argwhere(trodden)[:, None] + 0.5 * np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
+    sides = ConvexHull(corners.reshape(-1, 2)).equations
+    cells = np.moveaxis(np.indices(trodden.shape), 0, -1)
+    return np.asarray((cells @ sides[:, :2].T + sides[:, 2] <= 1e-9).all(axis=-1))
