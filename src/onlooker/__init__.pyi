@@ -22,3 +22,4 @@ from .layouts.rooms import write_room as write_room
 from .layouts.rooms_generate import generate_room as generate_room
 from .tracks.write import tracks_to_frame as tracks_to_frame
 from .tracks.write import write_tracks as write_tracks
+from .learning.learner import Learner as Learner

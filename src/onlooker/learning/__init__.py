@@ -1,0 +1,1 @@
+"""Learn the task: the `Learner`, with Price & Boutilier's method and our guided one."""

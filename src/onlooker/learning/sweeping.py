@@ -1,0 +1,39 @@
+"""Prioritized sweeping (Moore & Atkeson): back up states in the order in which they matter."""
+
+from onlooker.learning.implicit import augmented_backup
+from onlooker.learning.memory import NONE, Memory, lean
+from onlooker.learning.queue import pop, push
+
+NEGLIGIBLE = 0.05  # of what one step's delay costs
+
+
+@lean
+def sweep(memory: Memory, budget: int) -> None:
+    """Make up to `budget` backups, the largest changes first.
+
+    Values shrink as discount^distance, so changes are measured relative to the value.
+    """
+    rules, now, states = memory.rules[0], memory.now[0], memory.states
+    threshold = NEGLIGIBLE * (1 - rules.discount)
+    while budget and now.waiting:
+        budget -= 1
+        state = pop(memory)
+        old = states[state].value
+        new, states[state].choice = augmented_backup(memory, state)
+        states[state].value = new
+        change = abs(new - old) / max(abs(new), abs(old), 1e-300)
+        if change <= threshold:
+            continue
+        at = states[state].inbound
+        while at != NONE:
+            edge = memory.edges[at]
+            priority = change * edge.count / memory.rows[edge.source, edge.row].count
+            if priority > threshold:
+                push(memory, edge.source, priority)
+            at = edge.next_inbound
+        priority = change / (len(memory.effects) + 1)  # the most that the prior can pass on
+        if priority > threshold:
+            push(memory, state, priority)
+            for effect in range(len(memory.effects)):
+                if memory.links[state, effect].behind != NONE:
+                    push(memory, memory.links[state, effect].behind, priority)

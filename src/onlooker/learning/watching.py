@@ -1,0 +1,59 @@
+"""The mentors' episodes: those still to be shown, and where the others ended."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.learning.agent import watch
+from onlooker.learning.memory import NONE, Memory, resized
+from onlooker.learning.model import with_room
+
+NEVER = 1 << 62
+CHUNK = 1 << 12  # observations shown at a time, so that room is made for few states too many
+DUE, MENTOR, KEY, LAST = range(4)
+
+
+@dataclass
+class Tape:
+    """`frames` are [DUE step, MENTOR, KEY, whether LAST of its episode]; `ends`, [mentor, key]."""
+
+    frames: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 4), np.int64))
+    ends: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 2), np.int64))
+
+    def add(self, mentor: int, episodes: Sequence[NDArray[np.int64]], now: int, live: bool) -> None:
+        """Queue episodes of keys. Live ones are due when the mentor would have finished them."""
+        added = [self.frames]
+        for keys in episodes:
+            now += len(keys) * live
+            frames = np.empty((len(keys) + 1, 4), np.int64)
+            frames[:] = now, mentor, NONE, False  # the extra frame is a gap between episodes
+            frames[:-1, KEY] = keys
+            frames[np.flatnonzero(keys != NONE)[-1:], LAST] = True
+            added.append(frames)
+        self.frames = np.concatenate(added)
+
+    @property
+    def next_due(self) -> int:
+        return int(self.frames[:, DUE].min(initial=NEVER))
+
+    def show(self, memory: Memory) -> tuple[Memory, int]:
+        """Show the learner what is due. Returns its memory and the number of frames shown."""
+        due = self.frames[:, DUE] <= memory.now[0].steps
+        shown, self.frames = self.frames[due], self.frames[~due]
+        self.ends = np.concatenate([self.ends, shown[shown[:, LAST] > 0, MENTOR : KEY + 1]])
+        for mentor in np.unique(shown[:, MENTOR]).tolist():
+            keys = shown[shown[:, MENTOR] == mentor, KEY]
+            for begin in range(0, len(keys), CHUNK):
+                chunk = keys[begin : begin + CHUNK + 1]
+                states = min(len(chunk) * (len(memory.effects) + 1), int(memory.moves[0].prod()))
+                memory = with_room(memory, states, len(chunk))
+                watch(memory, mentor, chunk)
+        return memory, len(shown)
+
+
+def with_mentors(memory: Memory, mentors: int) -> Memory:
+    """The same memory, with rows for at least so many mentors."""
+    rows = max(len(memory.actions) + mentors, memory.rows.shape[1])
+    return memory._replace(rows=resized(memory.rows, len(memory.rows), rows))
