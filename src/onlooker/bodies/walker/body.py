@@ -15,20 +15,22 @@ from numpy.typing import NDArray
 
 from onlooker.bodies.body import UNKNOWN, Control, Percept, Recording, Vocabulary, implement
 from onlooker.bodies.walker.clock import Floats, clock_of
-from onlooker.bodies.walker.memory import blank_memory
+from onlooker.bodies.walker.memory import SIGHT, blank_memory
 from onlooker.bodies.walker.places import places_of
+from onlooker.bodies.walker.plane import Points, as_pairs, as_points
 from onlooker.bodies.walker.repertoire import Repertoire, endings_before, halting_of
-from onlooker.bodies.walker.senses import SITUATION, WAY_VARIABLES, describe, sense
+from onlooker.bodies.walker.senses import REACH, SITUATION, WAY_VARIABLES, describe, sense
 from onlooker.bodies.walker.strides import (
     PAUSED,
     WAYS,
     Integers,
     cut_strides,
     measure_stride,
+    plain_shapes,
     way_of,
 )
 from onlooker.bodies.walker.terrain import from_terrain, onto_floor, ray, terrain_of, to_terrain
-from onlooker.bodies.walker.walk import SELF, Walk, advance, offer
+from onlooker.bodies.walker.walk import SELF, Walk, advance
 from onlooker.errors import InputError
 from onlooker.jit import kernel
 from onlooker.layouts.layout import Layout, Position
@@ -86,7 +88,7 @@ class Walker:
         walk = self._walk(layout, points[0], cut.headings[0], cut.pace, manner)
         count = len(cut.shapes) + 1
         ways = np.r_[np.where(cut.whole, way_of(np.nan_to_num(cut.shapes)), UNKNOWN), UNKNOWN]
-        paths = np.r_[points[1:], np.tile(points[-1], (ticks, 1))].reshape(count, ticks, 2)
+        paths = np.pad(as_points(points), (0, ticks), "edge")[1:].reshape(count, ticks)
         turns = np.r_[np.angle(np.exp(1j * np.diff(cut.headings))), 0]
         endings = np.r_[endings_before(cut)[1:], PAUSED, PAUSED][:count]
         luck = np.random.default_rng(len(track)).random((count, len(WAYS)))
@@ -121,16 +123,14 @@ class Walker:
         return walk
 
     def destinations(self, layout: Layout, pose: Floats) -> Floats:
-        """Where a stride of each way might end; at the pose itself where it would meet a wall."""
-        walk = self._walk(layout, pose[:2], pose[2], self.stride, 0)
-        for way in range(len(WAYS)):
-            offer(walk, way)
-        return from_terrain(layout, walk.paths[:, -1])
+        """Where a typical stride of each way ends, whatever walls lie between."""
+        chords = plain_shapes(1)[:, 0] * self.stride * np.exp(1j * pose[2])
+        return from_terrain(layout, pose[:2] + as_pairs(chords))
 
     def to_track(self, layout: Layout, poses: Floats) -> Track:
         """Every tick of a run. The heading is the course last held."""
         xy = from_terrain(layout, np.r_[poses[:1, :2], poses[1:, 3:].reshape(-1, 2)])
-        moves = np.r_[0, np.diff(xy, axis=0) @ [1, 1j]]
+        moves = np.r_[0, np.diff(as_points(xy))]
         moves[0] = np.exp((-1j if layout.y_up else 1j) * poses[0, 2])
         latest = np.maximum.accumulate(np.where(moves != 0, np.arange(len(moves)), 0))
         t = self.tick * np.arange(len(xy), dtype=float)
@@ -141,20 +141,20 @@ class Walker:
     ) -> Walk:
         places, ticks = places_of(layout, PLACE * self.stride), self.repertoire.ticks
         me = np.zeros(1, SELF)
-        me["x"] = me["start_x"] = me["lately_x"] = point[0]
-        me["y"] = me["start_y"] = me["lately_y"] = point[1]
-        me["heading"] = heading
+        me["here"] = me["start"] = me["lately"] = complex(*point)
+        me["heading"] = np.exp(1j * heading)
+        reach = math.ceil(REACH * self.stride / places.side - 0.25)
         return Walk(
             terrain=terrain_of(layout),
             places=places,
-            memory=blank_memory(places),
+            memory=blank_memory(places, SIGHT if "sight" in self.senses else max(reach, 1)),
             stock=self.repertoire.stock,
             me=me,
-            trail=np.tile(point, (ticks, 1)),
-            paths=np.zeros((len(WAYS), ticks, 2)),
+            trail=np.full(ticks, complex(*point)),
+            paths=np.zeros((len(WAYS), ticks), complex),
             offered=np.zeros(len(WAYS), np.int64),
             luck=np.zeros(len(WAYS)),
-            goals=to_terrain(layout, np.reshape(layout.goals, (-1, 2))),
+            goals=as_points(to_terrain(layout, np.reshape(layout.goals, (-1, 2)))),
             unfound=np.ones(len(layout.goals), bool),
             goal_radius=float(layout.goal_radius or 0),
             pace=float(pace),
@@ -185,7 +185,7 @@ implement(Walk, sense, enact)
 def _follow(
     walk: Walk,
     ways: Integers,
-    paths: Floats,
+    paths: Points,
     turns: Floats,
     endings: Integers,
     luck: Floats,
@@ -202,10 +202,10 @@ def _follow(
         way = ways[i]
         if way != UNKNOWN:
             for tick in range(paths.shape[1]):
-                walk.paths[way, tick, 0] = paths[i, tick, 0]
-                walk.paths[way, tick, 1] = paths[i, tick, 1]
+                walk.paths[way, tick] = paths[i, tick]
             allowed[i, way] = True
-            describe(walk, way, turns[i], allowed[i, way], readings[i, way])
+            course = complex(math.cos(turns[i]), math.sin(turns[i]))
+            describe(walk, way, turns[i], course, allowed[i, way], readings[i, way])
         arrived[i] = advance(walk, paths[i], turns[i], endings[i])
 
 

@@ -1,4 +1,7 @@
-"""What a walker has seen and trodden, and the ways that lead on to places it has not seen."""
+"""What a walker has seen and trodden, and the routes that lead on to places it has not seen.
+
+Without sight, "seen" means within reach of touch.
+"""
 
 import math
 from typing import NamedTuple
@@ -6,119 +9,164 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.bodies.walker.clock import Floats
 from onlooker.bodies.walker.places import NOWHERE, Places, place_at
-from onlooker.bodies.walker.terrain import inner, Terrain, ray
+from onlooker.bodies.walker.plane import dot, inner, length, unit
+from onlooker.bodies.walker.terrain import Terrain, ray
 
 SIGHT = 18  # places
-RAYS = 72
+RAYS = 4  # all round, for each place of range
+GOLDEN = 0.6180339887498949
 SECTORS = 24
 FADE = 10.0  # places further to go, over which an unseen place's pull falls by e
-HORIZON = 25  # places beyond the nearest unseen one that are still thought of
-FICKLE = 1.0
+HORIZON = 1.4  # ranges beyond the nearest unseen place within which others still pull
+ROUND_CORNER = 3  # places
 LEAST_APPEAL = 0.05
-GOLDEN = 0.6180339887498949
+FAINT = 0.02  # a lead with a smaller share of the pull is dropped
 NEVER = -1
 
-# The columns of a lead: the unseen places whose routes leave the view in one direction.
-PULL, LEAD_X, LEAD_Y, ROUTE = range(4)
+PLACE = np.dtype([
+    ("seen", np.int32),  # the last stride at which it was in view
+    ("trodden", np.int32),  # the last stride that crossed it
+    ("appeal", np.float32),  # while unseen: falls from 1 as the walker heads elsewhere
+    ("reached", np.int32),  # the last stride whose search came to it
+    ("edge", np.int32),  # where its route leaves the view
+    ("beyond", np.int32),  # where its route is just round that corner
+    ("hops", np.int32),  # since leaving the view
+    ("next", np.int32),  # the next place waiting at the same distance
+])  # fmt: skip
+
+# The unseen places whose routes leave the view in one direction. Points are offsets from here.
+LEAD = np.dtype([("pull", float), ("route", float), ("edge", complex), ("beyond", complex)])
 
 
 class Memory(NamedTuple):
     """Strides are counted from 0, and `NEVER` stands for none."""
 
-    seen: NDArray[np.int64]  # [place]; the last stride at which it was in view
-    trodden: NDArray[np.int64]  # [place]; the last stride that crossed it
-    appeal: Floats  # [place]; of an unseen place, from 1 down as the walker heads elsewhere
-    leads: Floats  # [lead, column]
-    reached: NDArray[np.int64]  # [place]; the last stride whose search came to it
-    via: NDArray[np.int64]  # [place]; where its route leaves the view
-    waiting: NDArray[np.int64]  # [distance]; the first place at that distance still to search
-    queued: NDArray[np.int64]  # [place]; the next at the same distance
+    of: NDArray[np.void]  # [place] of PLACE
+    leads: NDArray[np.void]  # [lead] of LEAD
+    waiting: NDArray[np.int32]  # [distance]; the first place at that distance still to search
+    range: int  # places
 
 
-def blank_memory(places: Places) -> Memory:
-    """The memory of someone who has just arrived."""
-    count = len(places.centres)
-    seen, trodden, reached = np.full((3, count), NEVER)
-    via, queued = np.zeros((2, count), dtype=np.int64)
-    waiting = np.full(count + SIGHT + 3, NOWHERE)
-    return Memory(seen, trodden, np.ones(count), np.zeros((SECTORS, 4)), reached, via, waiting, queued)
+def blank_memory(places: Places, range: int) -> Memory:
+    """The memory of someone who has just arrived, and can sense for `range` places."""
+    of = np.zeros(len(places.centres), PLACE)
+    of["seen"], of["trodden"], of["reached"], of["appeal"] = NEVER, NEVER, NEVER, 1
+    waiting = np.full(len(of) + range + 3, NOWHERE, np.int32)
+    return Memory(of, np.zeros(SECTORS, LEAD), waiting, range)
 
 
 @inner
-def look(terrain: Terrain, places: Places, memory: Memory, x: float, y: float, now: int) -> int:
+def look(terrain: Terrain, places: Places, memory: Memory, here: complex, now: int) -> int:
     """Mark the places in line of sight all round, queue them by distance, and count new ones."""
-    angle = 2 * math.pi / RAYS
-    ux, uy = math.cos(angle * now * GOLDEN), math.sin(angle * now * GOLDEN)  # fills earlier gaps
-    cos, sin, new = math.cos(angle), math.sin(angle), 0
-    for _ in range(RAYS):
-        length = ray(terrain, x, y, ux, uy, SIGHT * places.side)
-        for i in range(math.ceil(2 * length / places.side)):
-            gone = i * places.side / 2
-            place = place_at(places, x + gone * ux, y + gone * uy)
-            if memory.seen[place] != now and place != NOWHERE:
-                new += memory.seen[place] == NEVER
-                memory.seen[place] = now
-                _queue(memory, place, place, i // 2, now)
-        ux, uy = ux * cos - uy * sin, ux * sin + uy * cos
+    rays, new = RAYS * memory.range, 0
+    angle = 2 * math.pi / rays
+    phase = angle * (now * GOLDEN % 1)  # each look falls in the gaps of earlier ones
+    along = complex(math.cos(phase), math.sin(phase))
+    turn = complex(math.cos(angle), math.sin(angle))
+    for _ in range(rays):
+        clear = ray(
+            terrain, here.real, here.imag, along.real, along.imag, memory.range * places.side
+        )
+        point, step = here, along * (places.side / 2)
+        for halves in range(math.ceil(2 * clear / places.side)):
+            place = place_at(places, point)
+            known = memory.of[place]
+            if known["seen"] != now and place != NOWHERE:
+                new += known["seen"] == NEVER
+                known["seen"], known["edge"], known["beyond"], known["hops"] = now, place, place, 0
+                _queue(memory, place, halves // 2, now)
+            point += step
+        along *= turn
     return new
 
 
 @inner
-def find_leads(places: Places, memory: Memory, x: float, y: float, move_x: float, move_y: float, now: int) -> int:
+def find_leads(places: Places, memory: Memory, here: complex, moved: complex, now: int) -> int:
     """Search out from the view over remembered floor, fill in `leads`, and count them.
 
-    Only the edge of the unseen counts: how much lies behind it is more than the subject knows.
-    A lead's pull is its share of that edge, nearer parts counting for more.
+    Only the border of the unseen counts: how much lies behind it is more than the subject knows.
+    A lead's pull is its share of that border, nearer parts counting for more.
     """
-    leads = memory.leads
-    for sector in range(SECTORS):
-        leads[sector, PULL] = leads[sector, LEAD_X] = leads[sector, LEAD_Y] = 0.0
-    distance, nearest, pull = 0, NEVER, 1.0
-    while distance <= SIGHT or memory.waiting[distance] != NOWHERE:
+    for lead in memory.leads:
+        lead["pull"], lead["edge"], lead["beyond"] = 0.0, 0j, 0j
+    distance, furthest, pull = 0, math.inf, 1.0
+    while distance <= memory.range or memory.waiting[distance] != NOWHERE:
         place, memory.waiting[distance] = memory.waiting[distance], NOWHERE
-        while place != NOWHERE and (nearest == NEVER or distance <= nearest + HORIZON):
-            via = memory.via[place]
-            if memory.seen[place] == NEVER:
-                nearest = distance if nearest == NEVER else nearest
-                dx, dy = places.centres[via, 0] - x, places.centres[via, 1] - y
-                lead = leads[int((math.atan2(dy, dx) / (2 * math.pi) + 1) * SECTORS) % SECTORS]
-                if lead[PULL] == 0:
-                    lead[ROUTE] = distance * places.side
-                toward = (move_x * dx + move_y * dy) / math.sqrt(dx * dx + dy * dy + 1e-200)
-                appeal = min(max(memory.appeal[place] * math.exp(FICKLE * toward), LEAST_APPEAL), 1.0)
-                memory.appeal[place] = appeal
-                lead[PULL] += pull * appeal
-                lead[LEAD_X] += pull * appeal * dx
-                lead[LEAD_Y] += pull * appeal * dy
+        while place != NOWHERE and distance <= furthest:
+            if memory.of[place]["seen"] == NEVER:
+                furthest = min(furthest, distance + HORIZON * memory.range)
+                _add_pull(places, memory, place, here, moved, distance, pull)
             else:
-                for edge in range(places.offsets[place], places.offsets[place + 1]):
-                    if memory.reached[places.neighbours[edge]] != now:
-                        _queue(memory, places.neighbours[edge], via, distance + 1, now)
-            place = memory.queued[place]
+                _spread(places, memory, place, distance, now)
+            place = memory.of[place]["next"]
         distance += 1
-        pull *= 1.0 if nearest == NEVER else math.exp(-1 / FADE)
-    return _pack(leads)
+        pull *= 1.0 if furthest == math.inf else math.exp(-1 / FADE)
+    return _pack(memory.leads)
 
 
 @inner
-def _queue(memory: Memory, place: int, via: int, distance: int, now: int) -> None:
-    memory.reached[place], memory.via[place] = now, via
-    memory.queued[place], memory.waiting[distance] = memory.waiting[distance], place
+def _spread(places: Places, memory: Memory, place: int, distance: int, now: int) -> None:
+    parent = memory.of[place]
+    for border in range(places.offsets[place], places.offsets[place + 1]):
+        neighbour = places.neighbours[border]
+        known = memory.of[neighbour]
+        if known["reached"] != now:
+            known["edge"], known["hops"] = parent["edge"], parent["hops"] + 1
+            known["beyond"] = neighbour if known["hops"] <= ROUND_CORNER else parent["beyond"]
+            _queue(memory, neighbour, distance + 1, now)
 
 
 @inner
-def _pack(leads: Floats) -> int:
+def _queue(memory: Memory, place: int, distance: int, now: int) -> None:
+    memory.of[place]["reached"], memory.of[place]["next"] = now, memory.waiting[distance]
+    memory.waiting[distance] = place
+
+
+@inner
+def _add_pull(
+    places: Places,
+    memory: Memory,
+    place: int,
+    here: complex,
+    moved: complex,
+    distance: int,
+    pull: float,
+) -> None:
+    known = memory.of[place]
+    edge, beyond = places.centres[known["edge"]] - here, places.centres[known["beyond"]] - here
+    appeal = known["appeal"] * math.exp(dot(moved, unit(edge)))
+    known["appeal"] = min(max(appeal, LEAST_APPEAL), 1.0)
+    pull *= known["appeal"]
+    lead = memory.leads[int((math.atan2(edge.imag, edge.real) / math.tau + 1) * SECTORS) % SECTORS]
+    if lead["pull"] == 0:
+        lead["route"] = distance * places.side
+    lead["pull"] += pull
+    lead["edge"] += pull * edge
+    lead["beyond"] += pull * beyond
+
+
+@inner
+def _pack(leads: NDArray[np.void]) -> int:
     """Move the sectors that have a pull to the front, as shares and mean offsets."""
     count, total = 0, 0.0
-    for sector in range(SECTORS):
-        total += leads[sector, PULL]
-    for sector in range(SECTORS):
-        pull = leads[sector, PULL]
-        if pull > 0:
-            leads[count, LEAD_X] = leads[sector, LEAD_X] / pull
-            leads[count, LEAD_Y] = leads[sector, LEAD_Y] / pull
-            leads[count, PULL], leads[count, ROUTE] = pull / total, leads[sector, ROUTE]
+    for sector in leads:
+        total += sector["pull"]
+    for sector in leads:
+        pull = sector["pull"]
+        if pull > FAINT * total:
+            lead = leads[count]
+            lead["edge"], lead["beyond"] = (
+                sector["edge"] * (1 / pull),
+                sector["beyond"] * (1 / pull),
+            )
+            lead["pull"], lead["route"] = pull / total, sector["route"]
             count += 1
     return count
+
+
+@inner
+def aim(edge: complex, beyond: complex, ahead: float) -> complex:
+    """The point that far along a lead's route, or where it leaves the view if that is further."""
+    left = max(ahead - length(edge), 0.0)
+    return edge + left * unit(beyond - edge)

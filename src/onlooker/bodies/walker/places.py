@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.bodies.walker.clock import Floats
-from onlooker.bodies.walker.terrain import inner
+from onlooker.bodies.walker.plane import Points, as_points, inner
 from onlooker.layouts.layout import Layout
 
 NOWHERE = 0  # the place of every wall
@@ -21,7 +20,7 @@ class Places(NamedTuple):
     """A graph: place p borders `neighbours[offsets[p]:offsets[p + 1]]`."""
 
     labels: NDArray[np.int32]  # [row, col]
-    centres: Floats  # [place, 2], in the terrain's frame
+    centres: Points  # [place], in the terrain's frame
     offsets: NDArray[np.int64]
     neighbours: NDArray[np.int64]
     per_unit: float  # cells
@@ -53,12 +52,12 @@ def places_of(layout: Layout, side: float) -> Places:
     sources, neighbours = np.divmod(np.unique(np.concatenate(borders)), count + 1)
     offsets = np.searchsorted(sources, np.arange(count + 2))
     cell = float(layout.cell_size)
-    return Places(labels, centres, offsets, neighbours, 1 / cell, cells * cell)
+    return Places(labels, as_points(centres), offsets, neighbours, 1 / cell, cells * cell)
 
 
 @inner
-def place_at(places: Places, x: float, y: float) -> int:
+def place_at(places: Places, point: complex) -> int:
     """The place that holds a point."""
-    col, row = x * places.per_unit, y * places.per_unit
+    col, row = point.real * places.per_unit, point.imag * places.per_unit
     inside = 0 <= col < places.labels.shape[1] and 0 <= row < places.labels.shape[0]
     return int(places.labels[int(row), int(col)]) if inside else NOWHERE

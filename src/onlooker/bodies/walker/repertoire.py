@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from onlooker.bodies.walker.clock import Floats
+from onlooker.bodies.walker.plane import Points, as_pairs, as_points
 from onlooker.bodies.walker.strides import (
     ENDINGS,
     JUMP,
@@ -34,8 +35,9 @@ _CELLS = (len(WAYS), MANNERS, ENDINGS)
 class Stock(NamedTuple):
     """A repertoire as arrays. The shapes that may follow an ending are `first` to `last`."""
 
-    shapes: Floats  # [shape, tick, 2]
+    shapes: Points  # [shape, tick]
     turns: Floats  # [shape]
+    courses: Points  # [shape]; the turns as unit vectors
     endings: Integers  # [shape]
     first: Integers  # [manner, ending, way]
     last: Integers  # [manner, ending, way]; exclusive
@@ -85,7 +87,7 @@ class Repertoire:
         kept = np.minimum(counts, np.ceil(MOST_SHAPES * shares).astype(int))
         order = np.lexsort((np.random.default_rng(0).random(len(cells)), cells))
         rank = np.arange(len(cells)) - np.repeat(np.cumsum(counts) - counts, counts)
-        moves = np.rint(shapes[order[rank < np.repeat(kept, counts)]] * GRAIN).astype(int)
+        moves = np.rint(as_pairs(shapes[order[rank < np.repeat(kept, counts)]]) * GRAIN).astype(int)
         paces = np.array([track.pace for track in tracks])
         columns = paces[subjects], halting[subjects], counts, kept, moves.ravel()
         return cls(shapes.shape[1], *(tuple(column.tolist()) for column in columns))
@@ -109,16 +111,17 @@ class Repertoire:
         for pooled, weight in ((1, 2), 1), ((1,), 5), ((), 10):  # each shrinks toward the last
             seen = counts.sum(axis=pooled, keepdims=True)
             habit = (seen + weight * habit) / (seen.sum(axis=0) + weight)
-        recorded = np.reshape(self.moves, (-1, self.ticks, 2)) / GRAIN
+        recorded = as_points(np.reshape(self.moves, (-1, self.ticks, 2)) / GRAIN)
         shapes = np.concatenate([recorded, plain_shapes(self.ticks)])
         tables = (np.moveaxis(table, 0, -1).copy() for table in (first, last, habit))
-        return Stock(shapes, turn_of(shapes), ending_of(shapes), *tables)
+        turns = turn_of(shapes)
+        return Stock(shapes, turns, np.exp(1j * turns), ending_of(shapes), *tables)
 
 
 def halting_of(track: Strides) -> float:
     """The share of its time that a subject stands still."""
     moves = track.shapes[track.whole]
-    return float(np.mean(np.hypot(*moves.T) * moves.shape[1] <= STILL)) if len(moves) else 0.0
+    return float(np.mean(abs(moves) * moves.shape[1] <= STILL)) if len(moves) else 0.0
 
 
 def endings_before(track: Strides) -> Integers:

@@ -10,16 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.bodies.body import Percept, Variable
-from onlooker.bodies.walker.memory import LEAD_X, LEAD_Y, NEVER, PULL, ROUTE, find_leads, look
+from onlooker.bodies.walker.memory import NEVER, aim, find_leads, look
 from onlooker.bodies.walker.places import place_at
-from onlooker.bodies.walker.terrain import inner, away_from_wall, clearance, ray
+from onlooker.bodies.walker.plane import degrees, dot, inner, length, unit
+from onlooker.bodies.walker.terrain import away_from_wall, clearance, ray
 from onlooker.bodies.walker.walk import Walk, offer
 
 Readings = NDArray[np.float32]
 
 REACH = 1.0  # strides within which a wall is felt
-LOOKOUT = 3.0  # strides ahead within which a wall in view bears on steering
-FAINT = 0.03  # a lead with a smaller share of the pull is passed over
+LOOKOUT = 5.0  # strides ahead within which a wall in view bears on steering
 
 SITUATION = (
     Variable("wall", "the nearest wall is {} strides away"),
@@ -67,187 +67,156 @@ WAY_VARIABLES = (
 def sense(walk: Walk, percept: Percept) -> None:
     """Look round, then offer a stride for each way and describe it."""
     me = walk.me[0]
-    _sense_situation(walk, percept.situation)
+    _take_bearings(walk)
+    _describe_situation(walk, percept.situation)
     for way in range(len(percept.allowed)):
-        fits = offer(walk, way)
-        percept.allowed[way] = fits or way == 0  # a pause that doesn't fit stays on the spot
-        turn = walk.stock.turns[walk.offered[way]]
-        describe(walk, way, turn, percept.allowed[way], percept.ways[way])
-    percept.pose[0], percept.pose[1], percept.pose[2] = me["x"], me["y"], me["heading"]
+        fits = offer(walk, way) or way == 0  # a pause that doesn't fit stays on the spot
+        shape, out = walk.offered[way], percept.ways[way]
+        percept.allowed[way] = fits
+        describe(walk, way, walk.stock.turns[shape], walk.stock.courses[shape], fits, out)
+    pose = percept.pose
+    pose[0], pose[1] = me["here"].real, me["here"].imag
+    pose[2] = math.atan2(me["heading"].imag, me["heading"].real)
     for tick in range(len(walk.trail)):
-        percept.pose[3 + 2 * tick] = walk.trail[tick, 0]
-        percept.pose[4 + 2 * tick] = walk.trail[tick, 1]
+        pose[3 + 2 * tick], pose[4 + 2 * tick] = walk.trail[tick].real, walk.trail[tick].imag
 
 
 @inner
-def describe(walk: Walk, way: int, turn: float, fits: bool, out: Readings) -> None:
-    """Read the way variables of the stride along `walk.paths[way]`."""
-    me, path = walk.me[0], walk.paths[way]
+def describe(walk: Walk, way: int, turn: float, course: complex, fits: bool, out: Readings) -> None:
+    """Read the way variables of the stride along `walk.paths[way]`, which ends on a `course`."""
+    me, end = walk.me[0], walk.paths[way, -1]
     for variable in range(len(out)):
         out[variable] = math.nan
     out[HABIT] = walk.stock.habit[walk.manner, me["ending"], way]
     if not fits:
         return
-    x, y = path[-1, 0], path[-1, 1]
-    ux, uy = math.cos(me["heading"] + turn), math.sin(me["heading"] + turn)
-    out[LENGTH] = _length(x - me["x"], y - me["y"]) / walk.pace
+    heading = me["heading"] * course
+    out[LENGTH] = length(end - me["here"]) / walk.pace
     out[TURN] = math.degrees(abs(turn))
     out[WINDING] = math.degrees(abs(me["winding"] + turn))
-    out[ONWARD] = _gain(walk, x, y, me["lately_x"], me["lately_y"])
-    out[OUTWARD] = _gain(walk, x, y, me["start_x"], me["start_y"])
+    out[ONWARD] = _gain(walk, end, me["lately"])
+    out[OUTWARD] = _gain(walk, end, me["start"])
 
-    trodden, fresh = walk.memory.trodden, 0
-    for tick in range(len(path)):
-        fresh += trodden[place_at(walk.places, path[tick, 0], path[tick, 1])] == NEVER
-    out[FRESH] = fresh / len(path)
-    last = trodden[place_at(walk.places, x, y)]
-    if last != NEVER:
-        out[AGE] = (me["now"] - last) * walk.seconds
+    fresh, ticks = 0, walk.paths.shape[1]
+    for tick in range(ticks):
+        known = walk.memory.of[place_at(walk.places, walk.paths[way, tick])]
+        fresh += known["trodden"] == NEVER
+    out[FRESH] = fresh / ticks
+    if known["trodden"] != NEVER:
+        out[AGE] = (me["now"] - known["trodden"]) * walk.seconds
 
-    if _knows_wall(walk, x, y):
-        _describe_walls(walk, way, ux, uy, out)
+    felt = walk.touches and me["wall"] < REACH * walk.stride
+    if known["seen"] != NEVER and (walk.sees or felt):
+        _describe_walls(walk, way, heading, out)
     if me["leads"] > 0:
-        _describe_leads(walk, x - me["x"], y - me["y"], ux, uy, out)
+        _describe_leads(walk, end - me["here"], heading, out)
     goal = _known_goal(walk)
     if goal >= 0:
-        goal_x, goal_y = walk.goals[goal, 0], walk.goals[goal, 1]
-        out[GOALWARD] = -_gain(walk, x, y, goal_x, goal_y)
-        out[OFF_GOAL_AFTER] = _degrees(_cosine(ux, uy, goal_x - x, goal_y - y))
+        out[GOALWARD] = -_gain(walk, end, walk.goals[goal])
+        out[OFF_GOAL_AFTER] = degrees(dot(heading, unit(walk.goals[goal] - end)))
 
 
 @inner
-def _sense_situation(walk: Walk, out: Readings) -> None:
+def _take_bearings(walk: Walk) -> None:
+    """Update the memory, and pick the main lead, favouring those ahead."""
+    me, memory = walk.me[0], walk.memory
+    here, now = me["here"], me["now"]
+    me["wall"] = clearance(walk.terrain, here.real, here.imag)
+    if me["all_seen"]:
+        return
+    if look(walk.terrain, walk.places, memory, here, now) > 0:
+        me["view_at"] = now
+    me["leads"] = find_leads(walk.places, memory, here, me["moved"], now)
+    me["all_seen"] = me["leads"] == 0 and memory.of[place_at(walk.places, here)]["seen"] == now
+    best = 0.0
+    for index in range(me["leads"]):
+        lead = memory.leads[index]
+        lead["beyond"] = aim(lead["edge"], lead["beyond"], 2 * walk.pace)
+        lead["edge"] = unit(lead["edge"])
+        appeal = lead["pull"] * math.exp(1.5 * dot(me["heading"], lead["edge"]))
+        if appeal > best:
+            best, me["main_lead"] = appeal, index
+
+
+@inner
+def _describe_situation(walk: Walk, out: Readings) -> None:
     me = walk.me[0]
-    x, y, now = me["x"], me["y"], me["now"]
-    for variable in range(len(out)):
-        out[variable] = math.nan
-    if walk.sees:
-        if look(walk.terrain, walk.places, walk.memory, x, y, now) > 0:
-            me["view_at"] = now
-        out[NOTHING_NEW] = (now - me["view_at"]) * walk.seconds
-        me["leads"] = find_leads(walk.places, walk.memory, x, y, me["move_x"], me["move_y"], now)
-        if me["leads"] > 0:
-            out[UNSEEN] = _choose_lead(walk) / walk.stride
-    if walk.sees or walk.touches:
-        wall = clearance(walk.terrain, x, y) / walk.stride
-        out[WALL] = wall if walk.sees else min(wall, REACH)
-        out[ROOM] = _room(walk, x, y, math.cos(me["heading"]), math.sin(me["heading"]))
+    now, wall, goal = me["now"], me["wall"] / walk.stride, _known_goal(walk)
+    out[WALL] = wall if walk.sees else min(wall, REACH) if walk.touches else math.nan
+    out[ROOM] = _room(walk, me["here"], me["heading"]) if walk.sees or walk.touches else math.nan
     out[STANDING] = (now - me["moved_at"]) * walk.seconds
     out[GOING] = (now - me["halted_at"]) * walk.seconds
     out[STALE] = (now - me["fresh_at"]) * walk.seconds
     out[ELAPSED] = now * walk.seconds
-    goal = _known_goal(walk)
-    if goal >= 0:
-        out[GOAL] = _length(walk.goals[goal, 0] - x, walk.goals[goal, 1] - y) / walk.stride
-
-
-@inner
-def _choose_lead(walk: Walk) -> float:
-    """Pick the main opening, favouring those ahead. Return the shortest route to any."""
-    me, leads = walk.me[0], walk.memory.leads
-    ux, uy = math.cos(me["heading"]), math.sin(me["heading"])
-    best, shortest = 0.0, math.inf
+    out[NOTHING_NEW] = (now - me["view_at"]) * walk.seconds
+    out[GOAL] = length(walk.goals[goal] - me["here"]) / walk.stride if goal >= 0 else math.nan
+    route = math.inf
     for lead in range(me["leads"]):
-        dx, dy = leads[lead, LEAD_X], leads[lead, LEAD_Y]
-        appeal = leads[lead, PULL] * math.exp(1.5 * _cosine(ux, uy, dx, dy))
-        if appeal > best:
-            best, me["lead_x"], me["lead_y"] = appeal, dx, dy
-        shortest = min(shortest, leads[lead, ROUTE])
-    return shortest
+        route = min(route, walk.memory.leads[lead]["route"])
+    out[UNSEEN] = route / walk.stride if me["leads"] > 0 else math.nan
 
 
 @inner
-def _describe_leads(walk: Walk, dx: float, dy: float, ux: float, uy: float, out: Readings) -> None:
-    """How a stride by (dx, dy), ending with the heading (ux, uy), lies to the openings."""
-    me, leads = walk.me[0], walk.memory.leads
+def _describe_walls(walk: Walk, way: int, heading: complex, out: Readings) -> None:
+    least = math.inf
+    for tick in range(walk.paths.shape[1]):
+        point = walk.paths[way, tick]
+        wall = clearance(walk.terrain, point.real, point.imag) / walk.stride
+        least = min(least, wall)
+    out[WALL_AFTER], out[GRAZE], out[ROOM_AFTER] = wall, least, _room(walk, point, heading)
+    if wall < REACH:
+        away_x, away_y = away_from_wall(walk.terrain, point.real, point.imag)
+        out[SLANT] = degrees(dot(heading, complex(away_x, away_y))) - 90
+
+
+@inner
+def _describe_leads(walk: Walk, move: complex, heading: complex, out: Readings) -> None:
+    """How a stride that ends on a heading lies to the routes to unseen places."""
+    me, leads, chord = walk.me[0], walk.memory.leads, unit(move)
+    main = leads[me["main_lead"]]
+    out[OFF_LEAD_AFTER] = degrees(dot(heading, unit(main["beyond"] - move)))
+    if not walk.sees:
+        return
+    if move != 0:
+        out[OFF_LEAD] = degrees(dot(chord, main["edge"]))
     pull, pull_after, best, route = 0.0, 0.0, -1.0, math.inf
-    for lead in range(me["leads"]):
-        lead_x, lead_y, share = leads[lead, LEAD_X], leads[lead, LEAD_Y], leads[lead, PULL]
-        facing = _facing(walk, dx, dy, ux, uy, lead_x, lead_y)
-        pull += share * max(_cosine(dx, dy, lead_x, lead_y), 0.0) ** 4
-        pull_after += share * max(facing, 0.0) ** 4
-        if share > FAINT:
-            best = max(best, facing)
+    for index in range(me["leads"]):
+        lead = leads[index]
+        facing = dot(heading, unit(lead["beyond"] - move))
+        pull += lead["pull"] * max(dot(chord, lead["edge"]), 0.0) ** 4
+        pull_after += lead["pull"] * max(facing, 0.0) ** 4
+        best = max(best, facing)
         if facing > 0.8:
-            route = min(route, leads[lead, ROUTE])
-    out[PULL_THAT_WAY], out[PULL_AFTER], out[OFF_ANY_AFTER] = pull, pull_after, _degrees(best)
-    out[OFF_LEAD_AFTER] = _degrees(_facing(walk, dx, dy, ux, uy, me["lead_x"], me["lead_y"]))
-    if dx != 0 or dy != 0:
-        out[OFF_LEAD] = _degrees(_cosine(dx, dy, me["lead_x"], me["lead_y"]))
+            route = min(route, lead["route"])
+    out[PULL_THAT_WAY], out[PULL_AFTER], out[OFF_ANY_AFTER] = pull, pull_after, degrees(best)
     if route < math.inf:
         out[UNSEEN_AFTER] = route / walk.stride
 
 
 @inner
-def _facing(
-    walk: Walk, dx: float, dy: float, ux: float, uy: float, to_x: float, to_y: float
-) -> float:
-    """The cosine from the last heading to a lead. A near lead runs on, so is not overshot."""
-    stretch = max(1.0, 2 * walk.pace / (_length(to_x, to_y) + 1e-12))
-    return _cosine(ux, uy, stretch * to_x - dx, stretch * to_y - dy)
-
-
-@inner
-def _describe_walls(walk: Walk, way: int, ux: float, uy: float, out: Readings) -> None:
-    path = walk.paths[way]
-    x, y, least = path[-1, 0], path[-1, 1], math.inf
-    for tick in range(len(path)):
-        wall = clearance(walk.terrain, path[tick, 0], path[tick, 1]) / walk.stride
-        least = min(least, wall)
-    out[WALL_AFTER], out[GRAZE], out[ROOM_AFTER] = wall, least, _room(walk, x, y, ux, uy)
-    if wall < REACH:
-        out_x, out_y = away_from_wall(walk.terrain, x, y)
-        out[SLANT] = _degrees(ux * out_x + uy * out_y) - 90
-
-
-@inner
-def _knows_wall(walk: Walk, x: float, y: float) -> bool:
-    """Whether the walls about a point a stride away are known: seen, or felt from here."""
-    me = walk.me[0]
-    if walk.sees:
-        return bool(walk.memory.seen[place_at(walk.places, x, y)] != NEVER)
-    return walk.touches and clearance(walk.terrain, me["x"], me["y"]) < REACH * walk.stride
-
-
-@inner
-def _room(walk: Walk, x: float, y: float, ux: float, uy: float) -> float:
+def _room(walk: Walk, point: complex, heading: complex) -> float:
     """The clear run from a point. A wall that has not been seen is no wall."""
     limit = LOOKOUT if walk.sees else REACH
-    length = ray(walk.terrain, x, y, ux, uy, limit * walk.stride)
-    short = max(length - walk.terrain.cell / 4, 0.0)
-    unseen = walk.memory.seen[place_at(walk.places, x + short * ux, y + short * uy)] == NEVER
-    return limit if walk.sees and unseen else length / walk.stride
+    clear = ray(
+        walk.terrain, point.real, point.imag, heading.real, heading.imag, limit * walk.stride
+    )
+    foot = point + max(clear - walk.terrain.cell / 4, 0.0) * heading
+    unseen = walk.memory.of[place_at(walk.places, foot)]["seen"] == NEVER
+    return limit if unseen else clear / walk.stride
 
 
 @inner
 def _known_goal(walk: Walk) -> int:
     """The nearest goal still to find, or -1 if there is none or the subject doesn't know it."""
-    me, nearest, least = walk.me[0], -1, math.inf
+    nearest, least = -1, math.inf
     for goal in range(len(walk.goals) if walk.knows_goal else 0):
-        distance = _length(walk.goals[goal, 0] - me["x"], walk.goals[goal, 1] - me["y"])
+        distance = length(walk.goals[goal] - walk.me[0]["here"])
         if walk.unfound[goal] and distance < least:
             nearest, least = goal, distance
     return nearest
 
 
 @inner
-def _gain(walk: Walk, x: float, y: float, from_x: float, from_y: float) -> float:
-    """How many strides further from a point (x, y) is than the walker."""
-    me = walk.me[0]
-    now = _length(me["x"] - from_x, me["y"] - from_y)
-    return (_length(x - from_x, y - from_y) - now) / walk.stride
-
-
-@inner
-def _cosine(ax: float, ay: float, bx: float, by: float) -> float:
-    return (ax * bx + ay * by) / math.sqrt((ax * ax + ay * ay) * (bx * bx + by * by) + 1e-200)
-
-
-@inner
-def _degrees(cosine: float) -> float:
-    return math.degrees(math.acos(min(max(cosine, -1.0), 1.0)))
-
-
-@inner
-def _length(dx: float, dy: float) -> float:
-    return math.sqrt(dx * dx + dy * dy)
+def _gain(walk: Walk, end: complex, mark: complex) -> float:
+    """How many strides further from a mark the end of a stride is than its start."""
+    return (length(end - mark) - length(walk.me[0]["here"] - mark)) / walk.stride

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.bodies.walker.clock import Floats, clock_of, held_moves, resample, sampling_interval
+from onlooker.bodies.walker.plane import Points, as_points
 from onlooker.errors import InputError
 from onlooker.tracks.track import Track
 
@@ -47,13 +48,13 @@ class Strides:
 
     points: Floats  # [stride * ticks + 1, 2]; NaN in gaps
     headings: Floats  # [stride + 1]; the last course held before each stride
-    shapes: Floats  # [stride, tick, 2]; each tick's move, NaN for a stride with a gap or a jump
+    shapes: Points  # [stride, tick]; each tick's move, NaN for a stride with a gap or a jump
     pace: float  # the length of a full stride
 
     @property
     def whole(self) -> NDArray[np.bool_]:
         """Which strides have a shape."""
-        return np.asarray(np.isfinite(self.shapes).all(axis=(1, 2)))
+        return np.asarray(np.isfinite(self.shapes).all(axis=1))
 
 
 def measure_stride(tracks: Sequence[Track]) -> tuple[float, int, float]:
@@ -81,49 +82,48 @@ def cut_strides(t: Floats, xy: Floats, tick: float, ticks: int, usual: float) ->
     count = (len(points) - 1) // ticks
     pace = float(np.clip(_full_length(_chords(points, ticks)), usual / 2, usual * 2))
     points = points[: count * ticks + 1]
-    moves = (held_moves(t, xy, tick)[: count * ticks] @ [1, 1j]) / pace
+    moves = as_points(held_moves(t, xy, tick)[: count * ticks]) / pace
     moves[np.isnan(np.diff(points[:, 0])) | (abs(moves) * ticks > JUMP)] = np.nan
     going = abs(moves) * ticks > STILL
     latest = np.maximum.accumulate(np.r_[0, np.where(going, np.arange(len(moves)) + 1, 0)])
     first = moves[going][0] if going.any() else 1
     headings = np.angle(np.r_[first, moves][latest[::ticks]])
     own = moves.reshape(count, ticks) * np.exp(-1j * headings[:-1, None])
-    return Strides(points, headings, np.stack([own.real, own.imag], axis=-1), pace)
+    return Strides(points, headings, own, pace)
 
 
-def way_of(shapes: Floats) -> Integers:
+def way_of(shapes: Points) -> Integers:
     """The index in `WAYS` of each shape."""
-    moves = shapes @ [1, 1j]
-    bend, length = np.angle(moves.sum(axis=1)), abs(moves).sum(axis=1)
+    bend, length = np.angle(shapes.sum(axis=1)), abs(shapes).sum(axis=1)
     short = 1 + (np.searchsorted(_SHORT_BENDS, bend) - 1) % len(_SHORT_BENDS)
     full = 1 + len(_SHORT_BENDS) + (np.searchsorted(_FULL_BENDS, bend) - 1) % len(_FULL_BENDS)
-    paused = abs(moves).max(axis=1, initial=0) * moves.shape[1] <= STILL
+    paused = abs(shapes).max(axis=1) * shapes.shape[1] <= STILL
     return np.asarray(np.select([paused, length < FULL], [0, short], full))
 
 
-def ending_of(shapes: Floats) -> Integers:
+def ending_of(shapes: Points) -> Integers:
     """How each shape ends, which bears on what can follow it."""
-    moves = np.c_[np.ones(len(shapes)), shapes @ [1, 1j]]
+    moves = np.c_[np.ones(len(shapes)), shapes]
     speed = abs(moves[:, -1]) * shapes.shape[1]
     turning = 3 + np.searchsorted(_LAST_TURNS, np.angle(moves[:, -1] * moves[:, -2].conj()))
     cases = [way_of(shapes) == 0, speed <= STILL, speed < FULL]
     return np.asarray(np.select(cases, [PAUSED, 1, 2], turning))
 
 
-def turn_of(shapes: Floats) -> Floats:
+def turn_of(shapes: Points) -> Floats:
     """The heading after each shape: the course of its last tick that was not still."""
-    moves = np.c_[np.ones(len(shapes)), shapes @ [1, 1j]]
+    moves = np.c_[np.ones(len(shapes)), shapes]
     last = (abs(moves[:, ::-1]) * shapes.shape[1] > STILL).argmax(axis=1)
     return np.asarray(np.angle(moves[np.arange(len(moves)), -1 - last]))
 
 
-def plain_shapes(ticks: int) -> Floats:
+def plain_shapes(ticks: int) -> Points:
     """One straight shape for each way, so that a walker fitted on little can go every way."""
     middles = [
         np.r_[(bends[:-1] + bends[1:]) / 2, math.pi] for bends in (_SHORT_BENDS, _FULL_BENDS)
     ]
     chords = np.r_[0, FULL / 2 * np.exp(1j * middles[0]), np.exp(1j * middles[1])]
-    return np.repeat(np.c_[chords.real, chords.imag][:, None] / ticks, ticks, axis=1)
+    return np.repeat(chords[:, None] / ticks, ticks, axis=1)
 
 
 def _chords(path: Floats, lag: int) -> Floats:

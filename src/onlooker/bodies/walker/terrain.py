@@ -17,9 +17,6 @@ from onlooker.layouts.layout import Layout
 COARSE = 1 << 18  # rasters of fewer cells are measured at half cells too, for narrow corridors
 SKIN = 1e-3  # cells; how far short of a wall a move stops
 
-# For kernels that only kernels call: unpacking a walk from Python doubles the time to compile.
-inner = kernel(_nrt=False, no_cpython_wrapper=True)
-
 
 class Terrain(NamedTuple):
     """The raster inside a ring of wall, and how far the nearest wall is all over it."""
@@ -76,7 +73,7 @@ def _nearest_floor(layout: Layout) -> NDArray[np.int32]:
     )
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def is_clear(terrain: Terrain, x: float, y: float) -> bool:
     """Whether a point is on the floor."""
     col, row = x / terrain.cell, y / terrain.cell
@@ -85,10 +82,11 @@ def is_clear(terrain: Terrain, x: float, y: float) -> bool:
     return inside and not terrain.blocked[int(row) + 1, int(col) + 1]
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def clearance(terrain: Terrain, x: float, y: float) -> float:
     """The distance to the nearest wall, interpolated; 0 in a wall or outside."""
-    u, v, at = x / terrain.spacing, y / terrain.spacing, terrain.distances
+    scale, at = 1 / terrain.spacing, terrain.distances  # loops share the one division
+    u, v = x * scale, y * scale
     if not (0 <= u < at.shape[1] - 1 and 0 <= v < at.shape[0] - 1):
         return 0.0
     col, row = int(u), int(v)
@@ -97,7 +95,7 @@ def clearance(terrain: Terrain, x: float, y: float) -> float:
     return float(top + (v - row) * (bottom - top))
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def away_from_wall(terrain: Terrain, x: float, y: float) -> tuple[float, float]:
     """The unit vector that leads from the nearest wall; (0, 0) where walls balance."""
     h = terrain.spacing / 2
@@ -107,7 +105,7 @@ def away_from_wall(terrain: Terrain, x: float, y: float) -> tuple[float, float]:
     return (dx / length, dy / length) if length > 0 else (0.0, 0.0)
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def ray(terrain: Terrain, x: float, y: float, ux: float, uy: float, limit: float) -> float:
     """The exact distance to a wall along the unit vector (ux, uy), or `limit` if that is less."""
     if not is_clear(terrain, x, y):
@@ -132,7 +130,7 @@ def ray(terrain: Terrain, x: float, y: float, ux: float, uy: float, limit: float
     return min(gone, limit)
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def passable(terrain: Terrain, x: float, y: float, dx: float, dy: float) -> bool:
     """Whether the straight line from (x, y) to (x + dx, y + dy) keeps to the floor."""
     length = math.sqrt(dx * dx + dy * dy)
@@ -140,7 +138,7 @@ def passable(terrain: Terrain, x: float, y: float, dx: float, dy: float) -> bool
     return length == 0 or ray(terrain, x, y, dx / length, dy / length, needed) >= needed
 
 
-@kernel(_nrt=False)
+@kernel(_nrt=False, forceinline=True)
 def move(
     terrain: Terrain, x: float, y: float, dx: float, dy: float, radius: float
 ) -> tuple[float, float]:
