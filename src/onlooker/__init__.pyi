@@ -5,6 +5,8 @@ from .experiments.study import run_study as run_study
 from .layouts.layout import Layout as Layout
 from .layouts.read import read_layout as read_layout
 from .tracks.read import read_tracks as read_tracks
+from .tracks.select import group_tracks as group_tracks
+from .tracks.select import select_tracks as select_tracks
 from .tracks.track import Track as Track
 from .tree.c45 import C45 as C45
 from .worlds.grid import GridWorld as GridWorld

@@ -13,6 +13,7 @@ from onlooker.layouts.measures import as_position, as_positive, check_size
 from onlooker.layouts.rasters import CELLS_ACROSS, character_grid, circle_corners, rasterise
 
 Position = tuple[float, float]
+Floats = NDArray[np.float64]
 
 GOAL_SHARE = 0.03  # a goal's radius where none is given, as a share of the arena's width
 
@@ -128,11 +129,11 @@ class Layout:
         """The first goal, if there is one."""
         return self.goals[0] if self.goals else None
 
-    def to_raster(self, xy: ArrayLike) -> NDArray[np.float64]:
+    def to_raster(self, xy: ArrayLike) -> Floats:
         """Positions (..., 2) as fractional (col, row)."""
         return np.asarray((np.asarray(xy, dtype=float) - self.origin) / self._scale)
 
-    def from_raster(self, col_row: ArrayLike) -> NDArray[np.float64]:
+    def from_raster(self, col_row: ArrayLike) -> Floats:
         """Fractional (col, row) as positions."""
         return np.asarray(np.asarray(col_row, dtype=float) * self._scale + self.origin)
 
@@ -142,18 +143,22 @@ class Layout:
 
     def contains(self, xy: ArrayLike) -> NDArray[np.bool_]:
         """Whether each position (..., 2) is inside the raster, on floor or wall."""
-        col, row = np.moveaxis(self.to_raster(xy), -1, 0)
-        rows, cols = self.blocked.shape
-        return np.asarray((col >= 0) & (col < cols) & (row >= 0) & (row < rows))
+        return self._locate(xy)[0]
 
     def is_floor(self, xy: ArrayLike) -> NDArray[np.bool_]:
         """Whether each position (..., 2) is inside the layout and not blocked."""
-        inside = self.contains(xy)
-        cells = np.where(inside[..., None], self.to_raster(xy), 0).astype(np.int64)
-        return np.asarray(inside & ~self.blocked[cells[..., 1], cells[..., 0]])
+        inside, col, row = self._locate(xy)
+        cell = np.where(inside, np.floor(row) * self.blocked.shape[1] + np.floor(col), 0)
+        return np.asarray(inside & ~self.blocked.take(cell.astype(np.intp)))
+
+    def _locate(self, xy: ArrayLike) -> tuple[NDArray[np.bool_], Floats, Floats]:
+        points = np.asarray(xy, dtype=float)  # axis by axis, which is several times quicker
+        col, row = ((points[..., at] - self.origin[at]) / self._scale[at] for at in (0, 1))
+        rows, cols = self.blocked.shape
+        return np.asarray((col >= 0) & (col < cols) & (row >= 0) & (row < rows)), col, row
 
     @property
-    def _scale(self) -> NDArray[np.float64]:
+    def _scale(self) -> Floats:
         return np.array([self.cell_size, -self.cell_size if self.y_up else self.cell_size])
 
 

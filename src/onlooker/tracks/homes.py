@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from onlooker.layouts.layout import Layout, Position
 from onlooker.tracks.arena import infer_arenas
 from onlooker.tracks.matching import Layouts, match_layouts
+from onlooker.tracks.placement import top_plus_bottom
 from onlooker.tracks.samples import Samples
 from onlooker.tracks.track import are_cells, join_positions
 
@@ -63,9 +64,7 @@ def _flip(lot: Samples, home: dict[int, Layout]) -> None:
     bounds = np.append(lot.starts, len(lot.owner))
     in_cells = are_cells(np.insert(lot.own["xy"], lot.starts, np.nan, axis=0))
     for track, layout in home.items():
-        # Cell r covers r to r + 1, so the last row's number is one short of the bottom edge.
-        bottom = len(layout.blocked) - (in_cells and layout.is_grid)
-        both_edges = layout.from_raster([(0, 0), (0, bottom)])[:, 1].sum()
+        both_edges = top_plus_bottom(layout, in_cells and layout.is_grid)
         rescale(lot, slice(bounds[track], bounds[track + 1]), (1, -1), (0, both_edges))
 
 

@@ -4,15 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from onlooker.errors import InputError
 from onlooker.layouts.layout import Layout
-from onlooker.tracks.track import Track, move_by_cells
+from onlooker.tracks.misfit import (
+    SURVEYED,
+    Positions,
+    huddled,
+    strays,
+    through_walls,
+    too_many_strays,
+)
+from onlooker.tracks.track import Track, are_cells, join_positions
 
-STRAY_SHARE = 0.01  # of all samples in a layout
-STRAY_SHARE_OF_ONE = 0.25  # of one track's, so that a misplaced file can't hide among many
-SLACK = 0.015  # how far into a wall a measured position may lie, as a share of the floor's width
+SHARE_OF_ONE = 0.25  # of one track may be off the floor, so a misplaced file can't hide among many
+LONG_SECONDS, LONG_SAMPLES = 30, 300  # a shorter record may well keep to one spot
 
 
 class MisplacedTracksError(InputError):
@@ -33,54 +39,72 @@ def check_placement(tracks: Iterable[Track]) -> None:
         if track.layout is not None:
             by_layout[track.layout].append(track)
     for layout, group in by_layout.items():
-        if fault := _fault(group, layout):
+        xy = join_positions(track.xy for track in group)
+        in_cells = layout.is_grid and are_cells(xy)
+        if fault := _fault(xy, group, layout, in_cells):
             name = f"layout {layout.name!r}" if layout.name else "their layout"
+            remedy = _remedy(xy, group, layout, in_cells)
             raise MisplacedTracksError(
-                f"The tracks do not sit in {name}: {fault}; "
-                "check that it is the right layout, and the scale, offset and flipped y.",
-                group,
-                layout,
+                f"The tracks do not sit in {name}: {fault}; {remedy}.", group, layout
             )
 
 
-def _fault(tracks: list[Track], layout: Layout) -> str | None:
-    xy = np.concatenate([track.xy for track in tracks])
-    owner = np.repeat(np.arange(len(tracks)), [len(track) for track in tracks])
-    seen = ~np.isnan(xy[:, 0])
-    xy, owner = xy[seen], owner[seen]
-    stray = ~layout.is_floor(xy)
-    if not move_by_cells(tracks):
-        stray[stray] = _depth(xy[stray], layout) > max(0.5, SLACK * _width(layout))
-    elif (outside := ~layout.contains(xy)).any():
-        (col, row), (rows, cols) = xy[outside.argmax()], layout.blocked.shape
-        who = tracks[owner[outside.argmax()]].title
-        return f"{who} reaches ({col:g}, {row:g}), outside its {cols} x {rows} cells"
-    if stray.sum() > STRAY_SHARE * len(xy) + min(1, len(xy) / 10):
-        x, y = xy[stray.argmax()]
-        return (
-            f"{stray.sum():,} of {len(xy):,} positions, such as ({x:g}, {y:g}), "
-            "are in walls or outside"
+def top_plus_bottom(layout: Layout, in_cells: bool) -> float:
+    """The number from which y is taken to mirror it within the layout."""
+    bottom = len(layout.blocked) - in_cells  # the last row's number is one short of the edge
+    return float(layout.from_raster([(0, 0), (0, bottom)])[:, 1].sum())
+
+
+def _fault(xy: Positions, tracks: list[Track], layout: Layout, in_cells: bool) -> str | None:
+    if np.isnan(xy[:, 0]).all():
+        return None
+    ends = np.cumsum([len(track) + 1 for track in tracks])
+    rows = np.arange(0, len(xy), 1 if in_cells else 1 + len(xy) // (5 * SURVEYED))
+    some = xy if in_cells else xy[rows]
+    level = strays(some, layout, in_cells)
+    off = rows[level > 0]
+    if in_cells and len(outside := off[~layout.contains(xy[off])]):
+        (col, row), (height, width) = xy[outside[0]], layout.blocked.shape
+        who = tracks[np.searchsorted(ends, outside[0], side="right")].title
+        return f"{who} reaches ({col:g}, {row:g}), outside its {width} x {height} cells"
+    if fault := too_many_strays(some, level):
+        return fault
+    off_by_track, all_by_track = (
+        np.diff(np.searchsorted(at, ends), prepend=0) for at in (off, rows)
+    )
+    for at in np.flatnonzero(off_by_track > 2 + SHARE_OF_ONE * all_by_track):
+        return f"much of {tracks[at].title} is in walls or outside"
+    if in_cells:  # a knight may jump a wall, and a short errand is as likely as a long one
+        return None
+    return through_walls(xy, layout) or (
+        huddled(xy, layout, several=len(tracks) > 2) if _are_long(tracks) else None
+    )
+
+
+def _are_long(tracks: list[Track]) -> bool:
+    return (
+        sum(
+            len(track) / LONG_SAMPLES
+            if track.t is None
+            else (track.t[-1] - track.t[0]) / LONG_SECONDS
+            for track in tracks
         )
-    counts, strays = np.bincount(owner), np.bincount(owner, stray)
-    for index in np.flatnonzero(strays > 2 + STRAY_SHARE_OF_ONE * counts):
-        return f"{strays[index] / counts[index]:.0%} of {tracks[index].title} is off the floor"
-    return None
+        >= 1
+    )
 
 
-def _width(layout: Layout) -> int:
-    """The longer side, in cells, of the box around the floor."""
-    return max(int(np.ptp(np.flatnonzero(~layout.blocked.all(axis)))) + 1 for axis in (0, 1))
-
-
-def _depth(xy: NDArray[np.float64], layout: Layout) -> NDArray[np.float64]:
-    """How many cells each position off the floor is from it."""
-    if not len(xy):
-        return np.empty(0)
-    from scipy.ndimage import binary_erosion
-    from scipy.spatial import KDTree
-
-    floor = ~layout.blocked
-    rim = np.argwhere(floor & ~binary_erosion(floor))[:, ::-1] + 0.5
-    points = layout.to_raster(xy).clip(-1e9, 1e9)
-    nearest = rim[KDTree(rim).query(points)[1]]
-    return np.asarray(np.hypot(*np.maximum(np.abs(points - nearest) - 0.5, 0).T))
+def _remedy(xy: Positions, tracks: list[Track], layout: Layout, in_cells: bool) -> str:
+    """The usual slip that would explain it, if one does."""
+    slips = {"y flipped": xy * (1, -1) + (0, top_plus_bottom(layout, in_cells))}
+    if in_cells:
+        slips["an offset of (-1, -1), as if counted from 1"] = xy - 1
+    elif len(xy) < 10 * SURVEYED:
+        slips |= {f"a scale of {10.0**n:g}": xy * 10.0**n for n in (3, 2, 1, -1, -2, -3)}
+    for slip, moved in slips.items():
+        spread = np.fmax.reduce(moved) - np.fmin.reduce(moved)
+        fills = (
+            "scale" not in slip or spread.max() > max(layout.blocked.shape) * layout.cell_size / 2
+        )
+        if fills and not _fault(moved, tracks, layout, in_cells):
+            return f"they would with {slip}"
+    return "check that it is the right layout, and the scale, offset and flipped y"

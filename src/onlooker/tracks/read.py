@@ -18,6 +18,7 @@ from onlooker.tracks.homes import place, rescale
 from onlooker.tracks.matching import Layouts
 from onlooker.tracks.placement import check_placement
 from onlooker.tracks.samples import Reading, Samples
+from onlooker.tracks.select import select_tracks
 from onlooker.tracks.sources import read_sources
 from onlooker.tracks.track import Track
 from onlooker.tracks.trials import join_trials
@@ -40,6 +41,7 @@ def read_tracks(
     offset: tuple[float, float] = (0.0, 0.0),
     flip_y: bool = False,
     trials: "PathLike | pd.DataFrame | None" = None,
+    where: Mapping[str, object] | None = None,
 ) -> list[Track]:
     """Read tracks from a file, folder, glob, DataFrame or array, or from a list of those.
 
@@ -52,6 +54,7 @@ def read_tracks(
     scale, offset: a position becomes `position * scale + offset`.
     flip_y: then mirror the tracks top to bottom within their layout.
     trials: a table with a row for each track, which adds its subject, group or other facts.
+    where: keep the tracks with these values, as in `{"layout": "m03", "group": [1, 2]}`.
 
     What was assumed, left out or lost is told through `logging.getLogger("onlooker")`.
     """
@@ -71,6 +74,7 @@ def read_tracks(
     homes = place(lots, layouts, flip_y)
     _tell_files_apart(lots)
     tracks = [track for lot, home in zip(lots, homes, strict=True) for track in _cut(lot, home)]
+    tracks = select_tracks(tracks, **(where or {}))
     if layouts is not None:
         check_placement(tracks)
     return tracks
@@ -88,7 +92,12 @@ def _report(lots: list[Samples]) -> None:
 def _tell_files_apart(lots: list[Samples]) -> None:
     """Where files hold tracks with the same names, the file's name joins the trial's."""
     holders = Counter(names for lot in lots for names in set(lot.names))
+    several = len({lot.stem for lot in lots}) > 1
     for number, lot in enumerate(lots, 1):
+        if several:
+            lot.extra = {
+                "file": np.broadcast_to(np.array(lot.stem, object), len(lot.owner))
+            } | lot.extra
         if any(holders[names] > 1 for names in lot.names):
             prefix = lot.stem or str(number)
             lot.names = [n._replace(trial=f"{prefix} {n.trial}".strip()) for n in lot.names]
