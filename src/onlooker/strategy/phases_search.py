@@ -29,6 +29,7 @@ SMALLEST_SHARE = 0.03  # of all steps, in a phase
 MOST_STEPS = 40_000  # more logs than this add nothing to the evidence
 ROUGH_STEPS = 8_000
 BEAM = 12
+MOST_DOUBT = 10.0  # nats; a second log that agrees outweighs it
 
 
 class _Logs(NamedTuple):
@@ -147,10 +148,12 @@ class _Search:
         logs, total = self.logs, np.append(0, np.cumsum(odds))
         ages = np.arange(len(odds)) - np.repeat(logs.starts, logs.ends - logs.starts)
         by_limit = np.cumsum(np.bincount(ages, odds))
-        per_condition = math.log(len(self.conditions) + 1)
+        prices = dict(
+            zip(self.conditions, map(self._price, self.singles, self.onsets), strict=True)
+        )
 
         def cost(each: _Candidate) -> float:
-            words = len(each.trigger.conditions) * per_condition or math.log(len(by_limit))
+            words = sum(prices[one] for one in each.trigger.conditions) or math.log(len(by_limit))
             return float((total[each.moments] - total[logs.starts]).sum() + words)
 
         found, level = [self.time_limit(int(by_limit.argmin()) + 1), *self.singles], self.singles
@@ -158,6 +161,16 @@ class _Search:
             level = sorted((more for each in level for more in self._longer(each)), key=cost)[:BEAM]
             found += level
         return min(found, key=cost)
+
+    def _price(self, single: _Candidate, onsets: Values) -> float:
+        """The nats to name a condition, and more if it looks like an effect of the change.
+
+        One that is long in coming and then comes all the time is brought about by the new
+        behaviour, as losing touch is by leaving the wall.
+        """
+        waits, rests = single.moments - self.logs.starts, self.logs.ends - single.moments
+        rate = (len(onsets) - 1 - np.count_nonzero(rests)) / max(rests.sum(), 1)
+        return math.log(len(self.conditions) + 1) + float(min(rate * waits.mean(), MOST_DOUBT))
 
     def _longer(self, shorter: _Candidate) -> Iterator[_Candidate]:
         kind, so_far = shorter.trigger.kind, shorter.trigger.conditions
