@@ -9,6 +9,7 @@ import hashlib
 import os
 import re
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, TypeVar, cast, overload
 
@@ -35,8 +36,8 @@ def kernel(function: Any = None, /, **options: Any) -> Any:
     return compiled
 
 
-def on_compile(notify: Callable[[], None]) -> None:
-    """Call `notify` once, when the first kernel has to be compiled instead of loaded."""
+def on_compile(notify: Callable[[], None]) -> AbstractContextManager[object]:
+    """Within this context, call `notify` when a kernel first has to be compiled, not loaded."""
     once = functools.cache(notify)
 
     class Listener(event.Listener):  # type: ignore[misc]
@@ -46,7 +47,8 @@ def on_compile(notify: Callable[[], None]) -> None:
         def on_end(self, _: object) -> None:
             pass
 
-    event.register("numba:compile", Listener())
+    listening: AbstractContextManager[object] = event.install_listener("numba:compile", Listener())
+    return listening
 
 
 def _cache(compiled: Any, source: Path) -> None:

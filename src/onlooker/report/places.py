@@ -6,11 +6,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from matplotlib.ticker import AutoLocator
 from numpy.typing import NDArray
 
 from onlooker.layouts.layout import Layout
-from onlooker.report.figures import BLUE, GREEN, INK, PURPLE, RED, axes_or_new, plain
+from onlooker.report.figures import BLUE, GREEN, INK, PURPLE, RED, axes_or_new, new_figure, plain
 from onlooker.tracks.track import Track
 
 FLOOR, WALL = "#f7f5f0", "#555b66"
@@ -64,6 +66,27 @@ def plot_tracks(
         ax.autoscale_view()
         ax.set_aspect("equal")
     return ax
+
+
+def overlay_figure(tracks: Sequence[Track], layout: Layout) -> Figure:
+    """Tracks over a layout that they may not sit in, with both in view and the axes numbered."""
+    figure, (ax,) = new_figure(size=(7, 6))
+    plot_tracks(tracks, layout, ax, color=RED)
+    left, right, bottom, top = extent(layout)
+    points = np.vstack([(left, top), (right, bottom), *(track.xy for track in tracks)])
+    (left, right), heights = np.nanpercentile(points, [0, 100], axis=0).T
+    ax.set(xlim=(left, right), ylim=heights if layout.y_up else heights[::-1])
+    ax.set(xlabel="x", ylabel="y", title="The tracks (red) over the layout")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_locator(AutoLocator())
+    return figure
+
+
+def panel_size(layout: Layout, longest: float = 5.0) -> tuple[float, float]:
+    """Inches for a panel that shows the layout under a title."""
+    rows, cols = layout.blocked.shape
+    scale = longest / max(rows, cols)
+    return max(cols * scale, 3.0), max(rows * scale, 1.5) + 0.5
 
 
 def drawn_paths(tracks: Sequence[Track], layout: Layout | None) -> list[NDArray[np.float64]]:

@@ -1,0 +1,3 @@
+from onlooker.cli import main
+
+main()

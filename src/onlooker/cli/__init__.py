@@ -1,0 +1,36 @@
+"""The command line. Commands import what is heavy only when they run, so `--help` is instant."""
+
+import gc
+
+import typer
+
+from onlooker import __version__
+from onlooker.cli.learn import learn
+from onlooker.cli.reproduce import reproduce
+from onlooker.cli.shell import command
+
+app = typer.Typer(
+    help="Learn a task, or a searcher's strategy, from tracks that hold no actions.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for function in (learn, reproduce):
+    app.command()(command(function))
+
+
+@app.callback(invoke_without_command=True)
+def _version(version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
+    if version:
+        print(f"onlooker {__version__}")
+        raise typer.Exit
+
+
+def main() -> None:
+    gc.set_threshold(200_000)  # imports make many objects and next to no garbage
+    try:
+        app(prog_name="onlooker")
+    finally:
+        gc.freeze()  # nor is there anything to gain by collecting at exit

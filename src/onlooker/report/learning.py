@@ -1,0 +1,55 @@
+"""Learning curves."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import NullLocator
+from numpy.typing import NDArray
+
+from onlooker.learning.history import History
+from onlooker.report.curves import plot_band
+from onlooker.report.figures import GREY, axes_or_new
+
+POINTS = 60
+
+
+def plot_learning(
+    runs: Mapping[str, Sequence[History]],
+    optimum: float | None = None,
+    returns: bool = False,
+    ax: Axes | None = None,
+) -> Axes:
+    """Draw each named learner's goals per 1,000 steps, or its `returns`, against its steps.
+
+    The step axis is logarithmic, and each point averages over the latter half of the steps so far,
+    so that a learner which needs a hundred steps shows as clearly as one which needs a million.
+    """
+    ax = axes_or_new(ax)
+    for name, histories in runs.items():
+        steps = checkpoints(histories)
+        plot_band(steps, [recent(history, steps, returns) for history in histories], name, ax)
+    if optimum is not None:
+        ax.axhline(optimum, color=GREY, linestyle="--", linewidth=1, label="optimum")
+    ax.set(xscale="log", xlabel="steps", ylabel="return" if returns else "goals per 1,000 steps")
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.xaxis.set_minor_locator(NullLocator())
+    ax.legend(frameon=False)
+    return ax
+
+
+def checkpoints(histories: Sequence[History]) -> NDArray[np.int64]:
+    """Steps spread evenly on a logarithmic axis, from about when the first episodes end."""
+    last = max(min(history.steps for history in histories), 1)
+    first = min(max(20, last // 1000), last)
+    return np.unique(np.geomspace(first, last, POINTS).round().astype(np.int64))
+
+
+def recent(history: History, steps: NDArray[np.int64], returns: bool) -> NDArray[np.float64]:
+    """At each of `steps`, the rate of goals or the mean return since half as many steps."""
+    since, until = (np.searchsorted(history.ends, at, side="right") for at in (steps // 2, steps))
+    totals = np.r_[0.0, np.cumsum(history.returns if returns else history.reached)]
+    if not returns:
+        return np.asarray(1000 * (totals[until] - totals[since]) / (steps - steps // 2))
+    since = np.minimum(since, until - 1)  # a long episode stands until the next one ends
+    return np.where(until > 0, (totals[until] - totals[since]) / (until - since), np.nan)
