@@ -1,0 +1,126 @@
+"""The choices that one control made in one phase, as a conditional logit over rules.
+
+An option's odds are its chance under the situations and count-downs, times exp(weight) for each
+rule that it meets. Arrays are [value, step], so that sums over the few values are quick.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.bodies.conditions import Condition
+from onlooker.strategy.facts import as_test, preference_facts
+from onlooker.strategy.program import Program
+from onlooker.strategy.steps import Steps
+
+Conjunction = tuple[Condition, ...]
+
+PRECISION = 0.5  # of the Gaussian prior on a weight: factors beyond 20 need good evidence
+BLOCK = 4096  # options at a time, to stay in the processor's cache
+WEIGHT_LIMIT = 13.0
+
+
+class Quadratic(NamedTuple):
+    """The log-likelihood near some weights."""
+
+    gradient: NDArray[np.float64]  # [rule]
+    information: NDArray[np.float64]  # [rule, rule]: minus the Hessian
+
+
+class Choices:
+    """The steps among `wanted` at which the control had a real choice."""
+
+    def __init__(self, steps: Steps, base: Program, control: int, wanted: NDArray[np.int64]) -> None:
+        chances, facts, options = steps.weigh(base, control, wanted, explain=True)
+        chosen = steps.values[wanted, control]
+        chance = chances[np.arange(len(wanted)), chosen]
+        real = (chance > 0) & (chance < 1)
+        self.control, self.named = control, preference_facts(steps.vocabulary, control)
+        self.steps = wanted[real]
+        self.base = np.ascontiguousarray(chances[real].T, np.float32)
+        self.taken = np.arange(len(self.base))[:, None] == chosen[real]
+        self.first_option_column = facts.shape[1]
+        self.columns: list[NDArray[np.float32]] = [
+            *facts[real].T.copy(),
+            *(options[real, :, column].T.copy() for column in range(options.shape[2])),
+        ]
+        self._met: dict[Condition, NDArray[np.bool_]] = {}
+
+    def meets(self, rule: Conjunction) -> NDArray[np.bool_]:
+        """[value, step]: the possible options that meet a rule."""
+        met = self.base > 0
+        for condition in rule:
+            if condition not in self._met:
+                column, low, high, inside = as_test(condition, self.named)
+                readings = self.columns[column]
+                self._met[condition] = ((readings >= np.float32(low)) & (readings <= np.float32(high))) == inside
+            met &= self._met[condition]
+        return met
+
+    def design(self, rules: list[Conjunction]) -> NDArray[np.bool_]:
+        """[rule, value, step]."""
+        design = np.empty((len(rules), *self.base.shape), bool)
+        for row, rule in zip(design, rules, strict=True):
+            row[:] = self.meets(rule)
+        return design
+
+    def chances(self, design: NDArray[np.bool_], weights: NDArray[np.float64]) -> NDArray[np.float32]:
+        """[value, step]."""
+        logs = np.einsum("r,rvs->vs", weights.astype(np.float32), design)
+        odds = self.base * np.exp(np.maximum(logs - logs.max(axis=0), -50))
+        return np.asarray(odds / odds.sum(axis=0))
+
+    def log_likelihood(self, chances: NDArray[np.float32]) -> float:
+        """Of the choices made, in nats."""
+        return float(np.log((chances * self.taken).sum(axis=0) + 1e-30).sum(dtype=float))
+
+    def expand(
+        self, design: NDArray[np.bool_], chances: NDArray[np.float32], among: NDArray[np.int64] | None = None
+    ) -> Quadratic:
+        """The gradient and information of the log-likelihood, over all steps or `among` some."""
+        taken = self.taken
+        if among is not None:
+            design, chances, taken = design[..., among], chances[:, among], taken[:, among]
+        count, width = len(design), BLOCK // len(chances)
+        gradient, information = np.zeros(count), np.zeros((count, count))
+        for start in range(0, chances.shape[1] if count else 0, width):
+            part = np.s_[..., start : start + width]
+            block = design[part].astype(np.float32, order="C")
+            block -= np.einsum("rvs,vs->rs", block, chances[part])[:, None]
+            gradient += block.reshape(count, -1) @ taken[part].astype(np.float32).ravel()
+            block *= np.sqrt(chances[part])
+            flat = block.reshape(count, -1)
+            information += flat @ flat.T
+        return Quadratic(gradient, information)
+
+    def refit(
+        self,
+        design: NDArray[np.bool_],
+        weights: NDArray[np.float64],
+        centre: NDArray[np.float64] | float = 0.0,
+        precision: float = PRECISION,
+        tolerance: float = 0.01,
+    ) -> NDArray[np.float64]:
+        """The most probable weights under a Gaussian prior, by Newton's method from `weights`."""
+
+        def judge(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float32]]:
+            chances = self.chances(design, weights)
+            return self.log_likelihood(chances) - precision / 2 * ((weights - centre) ** 2).sum(), chances
+
+        value, chances = judge(weights)
+        for _ in range(25):
+            gradient, information = self.expand(design, chances)
+            gradient -= precision * (weights - centre)
+            change = np.linalg.solve(information + precision * np.eye(len(weights)), gradient)
+            for shrink in 0.5 ** np.arange(8):
+                trial = (weights + shrink * change).clip(-WEIGHT_LIMIT, WEIGHT_LIMIT)
+                better, trial_chances = judge(trial)
+                if better >= value:
+                    break
+            else:
+                break
+            gain, weights, value, chances = better - value, trial, better, trial_chances
+            if gain < tolerance:
+                break
+        return weights

@@ -1,0 +1,84 @@
+"""From recorded steps to a model: situations, then their matrices, then preferences."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.errors import InputError
+from onlooker.strategy.choices import Choices
+from onlooker.strategy.matrices import count_matrices, list_actions
+from onlooker.strategy.model import Model, Preference, RuleSet, Settings
+from onlooker.strategy.preferences import grow_preferences
+from onlooker.strategy.program import assemble
+from onlooker.strategy.situations import order_situations
+from onlooker.strategy.steps import Steps
+
+MOST_OPTIONS = 500_000  # over all controls; beyond this, preferences are fitted on a sample
+SITUATION_SHARE = 0.1  # of the rules, for each control, where preferences follow
+STRETCH = 50  # steps that are sampled together
+
+
+def fit_model(steps: Steps, phases: int, settings: Settings, seed: int, advance: Callable[[float], None]) -> Model:
+    """Fit a rule set for each phase. `advance` is told the share of the work done."""
+    if not steps.known.any():
+        raise InputError("Nothing moves in these tracks; give tracks of two or more positions.")
+    actions = list_actions(steps)
+    share = min(SITUATION_SHARE * actions.shape[1], 0.3) if settings.preferences else 1
+    habit = settings.follows_habit(steps.vocabulary)
+    most = 0 if habit else int(settings.max_rules * share) // phases - 1
+    timed, per_step = settings.durations and not habit, 1 / math.log(2) / int(steps.known.sum())
+    rule_sets = []
+    for phase in range(phases):
+        listed = order_situations(steps, phase, most, timed) if most > 0 else []
+        situations = count_matrices(steps, phase, actions, [each for each, _ in listed], timed)
+        for index, (_, nats) in enumerate(listed):
+            situations[index] = replace(situations[index], influence=float(nats) * per_step)
+        rule_sets.append(RuleSet(tuple(situations)))
+    model = Model(tuple(map(tuple, actions.tolist())), tuple(rule_sets), settings)
+    spare = settings.max_rules - sum(len(each.situations) for each in rule_sets)
+    if not settings.preferences or spare <= 0:
+        return model
+
+    random = np.random.default_rng(seed)
+    sample = sample_steps(steps, random)
+    problems = list_choices(steps, model, sample)
+    grown = grow_preferences(list(problems.values()), spare, random, advance)
+    return with_preferences(model, dict(zip(problems, grown, strict=True)), steps, sample)
+
+
+def sample_steps(steps: Steps, random: np.random.Generator) -> NDArray[np.int64]:
+    """The known steps, or as many stretches of them as `MOST_OPTIONS` allows."""
+    known = np.flatnonzero(steps.known)
+    options = sum(len(control.values) for control in steps.vocabulary.controls)
+    places = random.permutation(len(known) // STRETCH + 1)
+    return known[places[np.arange(len(known)) // STRETCH] < MOST_OPTIONS // (options * STRETCH)]
+
+
+def list_choices(steps: Steps, model: Model, sample: NDArray[np.int64]) -> dict[tuple[int, int], Choices]:
+    """The choices of each (phase, control), weighed by the model without its preferences."""
+    bare = replace(model, phases=tuple(RuleSet(phase.situations) for phase in model.phases))
+    base = assemble(bare, steps.vocabulary)
+    return {
+        (phase, control): Choices(steps, base, control, sample[steps.phases[sample] == phase])
+        for phase in range(len(model.phases))
+        for control in range(len(steps.vocabulary.controls))
+    }
+
+
+def with_preferences(
+    model: Model, found: dict[tuple[int, int], list[Preference]], steps: Steps, sample: NDArray[np.int64]
+) -> Model:
+    """The model with these preferences, their evidence scaled from the sample to all steps."""
+    scale, per_step = int(steps.known.sum()) / len(sample), 1 / math.log(2) / len(sample)
+    phases = []
+    for number, phase in enumerate(model.phases):
+        preferences = (
+            replace(each, support=round(each.support * scale), influence=each.influence * per_step)
+            for control in range(len(steps.vocabulary.controls))
+            for each in found[number, control]
+        )
+        phases.append(RuleSet(phase.situations, tuple(preferences)))
+    return replace(model, phases=tuple(phases))

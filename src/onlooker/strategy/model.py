@@ -1,0 +1,73 @@
+"""A strategy as plain data: what is fitted, saved, explained and run."""
+
+from dataclasses import dataclass
+
+from onlooker.bodies.body import Vocabulary
+from onlooker.errors import InputError
+from onlooker.bodies.conditions import Condition
+
+MOST_RULES = 500
+MOST_CONTROLS = 8
+MOST_VALUES = 64  # of one control
+MOST_ACTIONS = 4096
+LONGEST_DURATION = 10_000  # steps, for a mean or a deviation
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The switches of a fit. With no preferences, a strategy is exactly the paper's."""
+
+    max_rules: int = 80
+    preferences: bool = True
+    durations: bool = True  # off: the action is drawn afresh at every step
+    bounded: bool = True  # durations are trimmed at three deviations
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.max_rules <= MOST_RULES:
+            raise InputError(f"max_rules is {self.max_rules}; give 1 to {MOST_RULES}.")
+
+    def follows_habit(self, vocabulary: Vocabulary) -> bool:
+        """Whether the body's habit stands in for situations and count-downs."""
+        return self.preferences and bool(vocabulary.habit)
+
+
+@dataclass(frozen=True)
+class Situation:
+    """One row of each of Felkin and Kodratoff's three matrices (section 5.1)."""
+
+    condition: Condition | None  # None for the last, which holds when no other does
+    probabilities: tuple[float, ...]  # Lambda_A [action]
+    means: tuple[tuple[float, ...], ...]  # Lambda_AD [action, control], in steps
+    deviations: tuple[tuple[float, ...], ...]  # Lambda_ASD [action, control]
+    support: int = 0  # steps
+    influence: float = 0.0  # bits a step that are lost without it
+
+
+@dataclass(frozen=True)
+class Preference:
+    """Multiplies the odds of each value of a control that meets all the conditions."""
+
+    control: int
+    conditions: tuple[Condition, ...]
+    factor: float
+    support: int = 0  # steps at which it told the options apart
+    influence: float = 0.0  # bits a step that are lost without it
+    chance: float = 0.0  # how often, at those steps, the subjects' choice met it
+    duration: float = 0.0  # steps in a row, on average, that their choices met it
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    """The rules of one phase."""
+
+    situations: tuple[Situation, ...]  # the first that holds is the situation
+    preferences: tuple[Preference, ...] = ()
+
+
+@dataclass(frozen=True)
+class Model:
+    """Everything that decides, but for the triggers between phases."""
+
+    actions: tuple[tuple[int, ...], ...]  # the action states I [action, control]
+    phases: tuple[RuleSet, ...]
+    settings: Settings = Settings()

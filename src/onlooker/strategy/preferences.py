@@ -1,0 +1,126 @@
+"""Grow preferences: propose rules, keep those that pay their way, and refit all weights together."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.strategy.choices import PRECISION, Choices, Conjunction
+from onlooker.strategy.model import Preference
+from onlooker.strategy.proposals import Proposer
+
+ROUNDS = 10
+CONDITION_COST = 2.0  # nats; with a rule's own cost, what the best of many useless rules might gain
+
+
+class _Grower:
+    """The rules of one control in one phase.
+
+    Within a round the log-likelihood is taken to be quadratic. Goodnight's sweep operator then
+    gives the exact worth of adding or dropping any rule, with all other weights refitted.
+    """
+
+    def __init__(self, choices: Choices) -> None:
+        self.choices, self.proposer = choices, Proposer(choices)
+        self.rules: list[Conjunction] = []
+        self.weights = np.zeros(0)
+        self.chances = choices.base
+
+    def open_round(self, random: np.random.Generator) -> None:
+        self.pool = self.rules + self.proposer.propose(self.rules, self.chances, random)
+        self.design = self.choices.design(self.pool)
+        gradient, information = self.choices.expand(self.design, self.chances)
+        target = gradient + information[:, : len(self.rules)] @ self.weights
+        information += PRECISION * np.eye(len(self.pool))
+        self.table = np.column_stack([information, target])
+        lengths = np.array([len(rule) for rule in self.pool])
+        self.costs = math.log(len(self.choices.steps)) / 2 + CONDITION_COST * lengths
+        self.kept = np.zeros(len(self.pool), bool)
+        for index in range(len(self.rules)):
+            self.toggle(index)
+
+    def worth(self, kept: bool) -> list[tuple[float, int]]:
+        """The net nats that each rule in the set, or out of it, is worth, with its index."""
+        net = self.table[:, -1] ** 2 / (2 * np.abs(self.table.diagonal())) - self.costs
+        return [(net[index], index) for index in np.flatnonzero(self.kept == kept).tolist()]
+
+    def toggle(self, index: int) -> None:
+        pivot, column = self.table[index, index], self.table[:, index].copy()
+        row = self.table[index] / pivot
+        self.table -= np.outer(column, row)
+        self.table[index], self.table[:, index] = row, -column / pivot
+        self.table[index, index] = 1 / pivot
+        self.kept[index] ^= True
+
+    def close_round(self, tolerance: float) -> None:
+        design, before = self.design[self.kept], np.zeros(len(self.pool))
+        before[: len(self.rules)] = self.weights
+        starts = self.table[self.kept, -1], before[self.kept]  # the quadratic can overshoot
+        start = max(starts, key=lambda each: self.choices.log_likelihood(self.choices.chances(design, each)))
+        self.rules = [rule for rule, kept in zip(self.pool, self.kept, strict=True) if kept]
+        self.weights = self.choices.refit(design, start, tolerance=tolerance)
+        self.chances = self.choices.chances(design, self.weights)
+
+
+def grow_preferences(
+    problems: Sequence[Choices], most: int, random: np.random.Generator, advance: Callable[[float], None]
+) -> list[list[Preference]]:
+    """The preferences of each problem, at most `most` in all. `advance` is told the share done."""
+    growers = {choices: _Grower(choices) for choices in problems if len(choices.steps)}
+    for done in range(1, ROUNDS + 1):
+        for grower in growers.values():
+            grower.open_round(random)
+        changed = _select(list(growers.values()), min(most, math.ceil(most * done / (0.7 * ROUNDS))))
+        last = done == ROUNDS or not changed
+        for grower in growers.values():
+            grower.close_round(tolerance=0.01 if last else 20.0)
+        advance(1 / ROUNDS)
+        if last:
+            break
+    return [describe(choices, growers[choices].rules, growers[choices].weights) if choices in growers else [] for choices in problems]
+
+
+def _select(growers: list[_Grower], most: int) -> bool:
+    """Add, drop and swap rules across all problems. Says whether any may be left to find."""
+    for _ in range(2 * most):
+        outside = [(*each, number) for number, g in enumerate(growers) for each in g.worth(False)]
+        gain, added, number = max(outside, default=(0.0, 0, 0))
+        if gain <= 0:
+            break
+        growers[number].toggle(added)
+        if (added, number) in _drop(growers, most):
+            return True
+    _drop(growers, most)
+    return any(grower.kept[len(grower.rules) :].any() for grower in growers)
+
+
+def _drop(growers: list[_Grower], most: int) -> list[tuple[int, int]]:
+    """Drop the least worthy rules until the rest pay their way and are few enough."""
+    dropped = []
+    while inside := [(*each, number) for number, g in enumerate(growers) for each in g.worth(True)]:
+        loss, index, number = min(inside)
+        if loss > 0 and len(inside) <= most:
+            break
+        growers[number].toggle(index)
+        dropped.append((index, number))
+    return dropped
+
+
+def describe(choices: Choices, rules: list[Conjunction], weights: NDArray[np.float64]) -> list[Preference]:
+    """Rules with their evidence among these choices. Influence is in nats, not yet per step."""
+    design, possible = choices.design(rules), (choices.base > 0).sum(axis=0)
+    chances = choices.chances(design, weights)
+    adjacent = np.diff(choices.steps) == 1
+    preferences = []
+    for rule, weight, met in zip(rules, weights.tolist(), design, strict=True):
+        matches, followed = met.sum(axis=0), (met & choices.taken).any(axis=0)
+        telling = (matches > 0) & (matches < possible)
+        share = (chances * met).sum(axis=0, dtype=float).clip(0, 1)
+        loss = weight * followed.sum() + np.log1p(share * math.expm1(-weight)).sum()
+        followed &= telling
+        support, times = int(telling.sum()), int(followed.sum())
+        spells = times - int((followed[1:] & followed[:-1] & adjacent).sum())
+        evidence = support, max(float(loss), 0.0), times / max(support, 1), times / max(spells, 1)
+        preferences.append(Preference(choices.control, rule, math.exp(weight), *evidence))
+    return preferences
