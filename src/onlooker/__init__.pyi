@@ -25,3 +25,5 @@ from .layouts.rooms_generate import generate_room as generate_room
 from .tracks.write import tracks_to_frame as tracks_to_frame
 from .tracks.write import write_tracks as write_tracks
 from .learning.learner import Learner as Learner
+from .bodies.primitives import Primitive as Primitive
+from .strategy.strategy import Strategy as Strategy

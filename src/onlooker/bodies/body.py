@@ -61,6 +61,17 @@ class Percept(NamedTuple):
     pose: NDArray[np.float64]  # x, y, then what else the body needs; never shown to the rules
 
 
+def blank_percept(vocabulary: Vocabulary, pose_size: int, *steps: int) -> Percept:
+    """Room for one percept, or for that many `steps` of them."""
+    ways = len(vocabulary.controls[0].values)
+    return Percept(
+        np.zeros((*steps, len(vocabulary.situation)), np.float32),
+        np.zeros((*steps, ways, len(vocabulary.ways)), np.float32),
+        np.ones((*steps, ways), np.bool_),
+        np.zeros((*steps, pose_size)),
+    )
+
+
 @dataclass(frozen=True)
 class Recording:
     """One track, step by step: each percept, and the controls that followed it."""
@@ -75,6 +86,10 @@ class Recording:
 
 class Body(Protocol):
     """A frozen dataclass of the measures fitted to tracks, saved with the strategy as JSON."""
+
+    @property
+    def kind(self) -> str:
+        """The body's name in a saved file."""
 
     @property
     def senses(self) -> tuple[str, ...]:

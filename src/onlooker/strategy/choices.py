@@ -31,7 +31,9 @@ class Quadratic(NamedTuple):
 class Choices:
     """The steps among `wanted` at which the control had a real choice."""
 
-    def __init__(self, steps: Steps, base: Program, control: int, wanted: NDArray[np.int64]) -> None:
+    def __init__(
+        self, steps: Steps, base: Program, control: int, wanted: NDArray[np.int64]
+    ) -> None:
         chances, facts, options = steps.weigh(base, control, wanted, explain=True)
         chosen = steps.values[wanted, control]
         chance = chances[np.arange(len(wanted)), chosen]
@@ -54,7 +56,9 @@ class Choices:
             if condition not in self._met:
                 column, low, high, inside = as_test(condition, self.named)
                 readings = self.columns[column]
-                self._met[condition] = ((readings >= np.float32(low)) & (readings <= np.float32(high))) == inside
+                self._met[condition] = (
+                    (readings >= np.float32(low)) & (readings <= np.float32(high))
+                ) == inside
             met &= self._met[condition]
         return met
 
@@ -65,7 +69,9 @@ class Choices:
             row[:] = self.meets(rule)
         return design
 
-    def chances(self, design: NDArray[np.bool_], weights: NDArray[np.float64]) -> NDArray[np.float32]:
+    def chances(
+        self, design: NDArray[np.bool_], weights: NDArray[np.float64]
+    ) -> NDArray[np.float32]:
         """[value, step]."""
         logs = np.einsum("r,rvs->vs", weights.astype(np.float32), design)
         odds = self.base * np.exp(np.maximum(logs - logs.max(axis=0), -50))
@@ -76,7 +82,10 @@ class Choices:
         return float(np.log((chances * self.taken).sum(axis=0) + 1e-30).sum(dtype=float))
 
     def expand(
-        self, design: NDArray[np.bool_], chances: NDArray[np.float32], among: NDArray[np.int64] | None = None
+        self,
+        design: NDArray[np.bool_],
+        chances: NDArray[np.float32],
+        among: NDArray[np.int64] | None = None,
     ) -> Quadratic:
         """The gradient and information of the log-likelihood, over all steps or `among` some."""
         taken = self.taken
@@ -106,7 +115,9 @@ class Choices:
 
         def judge(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float32]]:
             chances = self.chances(design, weights)
-            return self.log_likelihood(chances) - precision / 2 * ((weights - centre) ** 2).sum(), chances
+            return self.log_likelihood(chances) - precision / 2 * (
+                (weights - centre) ** 2
+            ).sum(), chances
 
         value, chances = judge(weights)
         for _ in range(25):

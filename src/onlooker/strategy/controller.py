@@ -17,7 +17,9 @@ step_kernel = kernel(_nrt=False)  # these allocate nothing, so they need no refe
 
 
 @step_kernel
-def passes(tests: NDArray[np.void], first: int, stop: int, row: NDArray[np.float32], offset: int) -> bool:
+def passes(
+    tests: NDArray[np.void], first: int, stop: int, row: NDArray[np.float32], offset: int
+) -> bool:
     """Whether a row of facts, which starts at column `offset`, passes tests[first:stop]."""
     for index in range(first, stop):
         test = tests[index]
@@ -98,7 +100,11 @@ def weigh(program: Program, mind: Mind, percept: Percept, control: int) -> None:
     phase = program.rules[mind.situation[NOW]].phase
     for index in range(len(program.probabilities), len(program.rules)):
         rule = program.rules[index]
-        if rule.control == control and rule.phase == phase and passes(program.tests, rule.first, rule.split, mind.facts, 0):
+        if (
+            rule.control == control
+            and rule.phase == phase
+            and passes(program.tests, rule.first, rule.split, mind.facts, 0)
+        ):
             for value in range(size):
                 if passes(program.tests, rule.split, rule.stop, options[value], len(mind.facts)):
                     chances[value] *= rule.factor
@@ -143,19 +149,23 @@ def commit(program: Program, mind: Mind, values: NDArray[np.int64]) -> None:
         else:
             state.clock = program.clocks[now, action, control, 0]
             state.last_clock = program.clocks[now, action, control, 1]
-        state.value, state.held = values[control], state.held + 1 if kept else int(values[control] != UNKNOWN)
+        state.value, state.held = (
+            values[control],
+            state.held + 1 if kept else int(values[control] != UNKNOWN),
+        )
     mind.situation[BEFORE] = UNKNOWN if values[0] == UNKNOWN else now
 
 
 @step_kernel
 def decide(
-    program: Program, mind: Mind, percept: Percept, phase: int, luck: NDArray[np.float64], values: NDArray[np.int64]
+    program: Program, mind: Mind, percept: Percept, phase: int, random: np.random.Generator
 ) -> None:
-    """Choose `values` for one step. `luck` holds a uniform draw for each control."""
+    """Choose `mind.values` for one step."""
+    values = mind.values
     perceive(program, mind, percept, phase)
     for control in range(len(values)):
         weigh(program, mind, percept, control)
-        left = luck[control]
+        left = random.random()
         for value in range(mind.controls[control].size):
             if mind.chances[value] > 0 and left >= 0:
                 values[control] = value
@@ -183,7 +193,12 @@ def replay(
     """
     row = 0
     for step in range(len(values)):
-        percept = Percept(percepts.situation[step], percepts.ways[step], percepts.allowed[step], percepts.pose[step])
+        percept = Percept(
+            percepts.situation[step],
+            percepts.ways[step],
+            percepts.allowed[step],
+            percepts.pose[step],
+        )
         perceive(program, mind, percept, phases[step])
         if row < len(wanted) and wanted[row] == step:
             for earlier in range(control):

@@ -66,7 +66,9 @@ def hazards(mean: float, deviation: float, bounded: bool) -> NDArray[np.float64]
     return np.asarray(hazard[:longest])
 
 
-def estimate_duration(ages: NDArray[np.int64], ended: NDArray[np.bool_], usual_rate: float) -> tuple[float, float]:
+def estimate_duration(
+    ages: NDArray[np.int64], ended: NDArray[np.bool_], usual_rate: float
+) -> tuple[float, float]:
     """The mean and deviation of a count-down, from each step at which it could have ended.
 
     Ages count from 0. One that a new situation cut short was at risk and did not end, as in
@@ -75,7 +77,9 @@ def estimate_duration(ages: NDArray[np.int64], ended: NDArray[np.bool_], usual_r
     ends = int(ended.sum())
     rate = max((ends + usual_rate) / (len(ages) + 1), 1 / LONGEST_DURATION)
     imagined = FEW_CASES / (ends + 1)
-    hazard = (np.bincount(ages, ended, 1) + imagined * rate) / (np.bincount(ages, None, 1) + imagined)
+    hazard = (np.bincount(ages, ended, 1) + imagined * rate) / (
+        np.bincount(ages, None, 1) + imagined
+    )
     outlasting = np.cumprod(1 - hazard)  # the chance of lasting over 1, 2, ... steps
     odd = 2 * np.arange(1, len(hazard) + 1) + 1
     beyond = outlasting[-1] * (1 - rate) / rate  # past the oldest case, it ends at `rate`

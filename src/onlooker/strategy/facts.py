@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from onlooker.bodies.body import Variable, Vocabulary
-from onlooker.errors import InputError
 from onlooker.bodies.conditions import Condition
+from onlooker.errors import InputError
 
 VALUE, SAME, JUMP, SHIFT, FIRST_WAY_VARIABLE = range(5)  # the columns of an option
 TEST = np.dtype(
@@ -48,14 +48,20 @@ def preference_facts(vocabulary: Vocabulary, control: int) -> dict[str, Fact]:
     def add_values(prefix: str, of: int, column: int, clause: str, negation: str) -> None:
         for index, value in enumerate(vocabulary.controls[of].values):
             name = f"{prefix}:{vocabulary.controls[of].name}={value}"
-            facts.append(Fact(Variable(name, f"{clause} {value}", f"{negation} {value}"), column, index))
+            facts.append(
+                Fact(Variable(name, f"{clause} {value}", f"{negation} {value}"), column, index)
+            )
 
     for other, each in enumerate(vocabulary.controls):
         add_values("was", other, first + other, "it last chose to", "it did not last choose to")
-        held = Variable(f"held:{each.name}", f"its {each.name} has been the same for {{}} steps", whole=True)
+        held = Variable(
+            f"held:{each.name}", f"its {each.name} has been the same for {{}} steps", whole=True
+        )
         facts.append(Fact(held, first + count + other))
         if other < control:
-            add_values("now", other, first + 2 * count + other, "it is about to", "it is not about to")
+            add_values(
+                "now", other, first + 2 * count + other, "it is about to", "it is not about to"
+            )
 
     option, own = step_columns(vocabulary), vocabulary.controls[control]
     add_values("option", control, option + VALUE, "that is to", "that is not to")
@@ -74,7 +80,9 @@ def preference_facts(vocabulary: Vocabulary, control: int) -> dict[str, Fact]:
 def as_test(condition: Condition, facts: dict[str, Fact]) -> tuple[int, float, float, bool]:
     """A condition as a `TEST`: whether its column lies inside a closed range, or outside it."""
     if condition.variable not in facts:
-        raise InputError(f"A rule asks about {condition.variable!r}, which this body does not sense; fit it again.")
+        raise InputError(
+            f"A rule asks about {condition.variable!r}, which this body does not sense; fit it again."
+        )
     fact = facts[condition.variable]
     if fact.category is not None:
         return fact.column, fact.category, fact.category, condition.above

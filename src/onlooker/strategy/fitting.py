@@ -1,16 +1,19 @@
 """From recorded steps to a model: situations, then their matrices, then preferences."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from onlooker.bodies.body import Recording, Vocabulary
 from onlooker.errors import InputError
 from onlooker.strategy.choices import Choices
 from onlooker.strategy.matrices import count_matrices, list_actions
 from onlooker.strategy.model import Model, Preference, RuleSet, Settings
+from onlooker.strategy.phases import Trigger
+from onlooker.strategy.phases_search import find_triggers
 from onlooker.strategy.preferences import grow_preferences
 from onlooker.strategy.program import assemble
 from onlooker.strategy.situations import order_situations
@@ -21,14 +24,36 @@ SITUATION_SHARE = 0.1  # of the rules, for each control, where preferences follo
 STRETCH = 50  # steps that are sampled together
 
 
-def fit_model(steps: Steps, phases: int, settings: Settings, seed: int, advance: Callable[[float], None]) -> Model:
+def fit_recordings(
+    recordings: Sequence[Recording],
+    vocabulary: Vocabulary,
+    settings: Settings,
+    phases: bool | Sequence[Trigger] | None,
+    seed: int,
+    advance: Callable[[float], None],
+) -> tuple[Model, tuple[Trigger, ...]]:
+    """Find any changes of strategy, then the rules of each phase."""
+    if isinstance(phases, Sequence):
+        triggers = tuple(phases)
+    elif not vocabulary.ways if phases is None else phases:
+        triggers = find_triggers(recordings, vocabulary)[: (settings.max_rules - 1) // 2]
+    else:
+        triggers = ()
+    steps = Steps.join(recordings, vocabulary, triggers)
+    return fit_model(steps, len(triggers) + 1, settings, seed, advance), triggers
+
+
+def fit_model(
+    steps: Steps, phases: int, settings: Settings, seed: int, advance: Callable[[float], None]
+) -> Model:
     """Fit a rule set for each phase. `advance` is told the share of the work done."""
     if not steps.known.any():
         raise InputError("Nothing moves in these tracks; give tracks of two or more positions.")
     actions = list_actions(steps)
     share = min(SITUATION_SHARE * actions.shape[1], 0.3) if settings.preferences else 1
     habit = settings.follows_habit(steps.vocabulary)
-    most = 0 if habit else int(settings.max_rules * share) // phases - 1
+    budget = settings.max_rules - (phases - 1)  # a change of strategy counts as a rule
+    most = 0 if habit else int(budget * share) // phases - 1
     timed, per_step = settings.durations and not habit, 1 / math.log(2) / int(steps.known.sum())
     rule_sets = []
     for phase in range(phases):
@@ -38,7 +63,7 @@ def fit_model(steps: Steps, phases: int, settings: Settings, seed: int, advance:
             situations[index] = replace(situations[index], influence=float(nats) * per_step)
         rule_sets.append(RuleSet(tuple(situations)))
     model = Model(tuple(map(tuple, actions.tolist())), tuple(rule_sets), settings)
-    spare = settings.max_rules - sum(len(each.situations) for each in rule_sets)
+    spare = budget - sum(len(each.situations) for each in rule_sets)
     if not settings.preferences or spare <= 0:
         return model
 
@@ -57,7 +82,9 @@ def sample_steps(steps: Steps, random: np.random.Generator) -> NDArray[np.int64]
     return known[places[np.arange(len(known)) // STRETCH] < MOST_OPTIONS // (options * STRETCH)]
 
 
-def list_choices(steps: Steps, model: Model, sample: NDArray[np.int64]) -> dict[tuple[int, int], Choices]:
+def list_choices(
+    steps: Steps, model: Model, sample: NDArray[np.int64]
+) -> dict[tuple[int, int], Choices]:
     """The choices of each (phase, control), weighed by the model without its preferences."""
     bare = replace(model, phases=tuple(RuleSet(phase.situations) for phase in model.phases))
     base = assemble(bare, steps.vocabulary)
@@ -69,7 +96,10 @@ def list_choices(steps: Steps, model: Model, sample: NDArray[np.int64]) -> dict[
 
 
 def with_preferences(
-    model: Model, found: dict[tuple[int, int], list[Preference]], steps: Steps, sample: NDArray[np.int64]
+    model: Model,
+    found: dict[tuple[int, int], list[Preference]],
+    steps: Steps,
+    sample: NDArray[np.int64],
 ) -> Model:
     """The model with these preferences, their evidence scaled from the sample to all steps."""
     scale, per_step = int(steps.known.sum()) / len(sample), 1 / math.log(2) / len(sample)

@@ -23,16 +23,24 @@ def list_actions(steps: Steps) -> NDArray[np.int64]:
     sizes = [len(control.values) for control in steps.vocabulary.controls]
     if math.prod(sizes) <= FEW_ACTIONS:
         return np.indices(sizes).reshape(len(sizes), -1).T
-    seen, counts = np.unique(np.ravel_multi_index(steps.values[steps.known].T, sizes), return_counts=True)
+    seen, counts = np.unique(
+        np.ravel_multi_index(steps.values[steps.known].T, sizes), return_counts=True
+    )
     stride = math.prod(sizes[1:])
     codes = np.union1d(seen, np.arange(sizes[0]) * stride + seen[counts.argmax()] % stride)
     if len(codes) > MOST_ACTIONS:
-        raise InputError(f"The controls take {len(codes)} combinations of values, over the limit of {MOST_ACTIONS}; merge some values.")
+        raise InputError(
+            f"The controls take {len(codes)} combinations of values, over the limit of {MOST_ACTIONS}; merge some values."
+        )
     return np.stack(np.unravel_index(codes, sizes), axis=1)
 
 
 def count_matrices(
-    steps: Steps, phase: int, actions: NDArray[np.int64], conditions: Sequence[Condition], timed: bool
+    steps: Steps,
+    phase: int,
+    actions: NDArray[np.int64],
+    conditions: Sequence[Condition],
+    timed: bool,
 ) -> list[Situation]:
     """A row of each matrix for each condition, and one for the steps that meet none."""
     labels = np.where(steps.known & (steps.phases == phase), steps.situations(conditions), -1)
@@ -48,12 +56,18 @@ def count_matrices(
         at = np.flatnonzero(lasts & steps.could_stay[:, control])
         drawn_at = np.maximum.accumulate(starts)[at - 1]
         ages = np.minimum(at - drawn_at, OLDEST) - 1
-        durations[:, :, control] = _durations(actions[:, control], count, labels[at], taken[drawn_at], ages, changed[at, control])
+        durations[:, :, control] = _durations(
+            actions[:, control], count, labels[at], taken[drawn_at], ages, changed[at, control]
+        )
 
     supports = np.bincount(labels + 1, minlength=count + 1)[1:].tolist()
     return [
-        Situation(condition, tuple(chances.tolist()), _rows(table[..., 0]), _rows(table[..., 1]), support)
-        for condition, chances, table, support in zip([*conditions, None], probabilities, durations, supports, strict=True)
+        Situation(
+            condition, tuple(chances.tolist()), _rows(table[..., 0]), _rows(table[..., 1]), support
+        )
+        for condition, chances, table, support in zip(
+            [*conditions, None], probabilities, durations, supports, strict=True
+        )
     ]
 
 
@@ -90,8 +104,14 @@ def _probabilities(
     prior = PRIOR_DRAWS * pooled / pooled.sum()
     # Draws that chose from the same states are handled once.
     bits = 1 << np.arange(64, dtype=np.uint64)
-    _, ways = np.unique(steps.percepts.allowed[draws] @ bits[: steps.percepts.allowed.shape[1]], return_inverse=True)
-    change = changed[draws] @ (1 << np.arange(actions.shape[1])) * (len(actions) + 1) + taken[draws - 1] + 1
+    _, ways = np.unique(
+        steps.percepts.allowed[draws] @ bits[: steps.percepts.allowed.shape[1]], return_inverse=True
+    )
+    change = (
+        changed[draws] @ (1 << np.arange(actions.shape[1])) * (len(actions) + 1)
+        + taken[draws - 1]
+        + 1
+    )
     kinds = change * lasts[draws] * len(draws) + ways
 
     probabilities = np.empty((count, len(actions)))
@@ -102,7 +122,9 @@ def _probabilities(
         fits = np.ones((len(at), len(actions)), bool)
         for control, values in enumerate(actions.T):
             fits &= (values != steps.previous[at, control, None]) == changed[at, control, None]
-        offered = ((fits | ~lasts[at, None]) & steps.percepts.allowed[at][:, actions[:, 0]]).astype(np.float32)
+        offered = ((fits | ~lasts[at, None]) & steps.percepts.allowed[at][:, actions[:, 0]]).astype(
+            np.float32
+        )
         wins = np.bincount(taken[draws[own]], minlength=len(actions)) + prior
         chances = wins / wins.sum()
         for _ in range(100):  # Hunter's MM iteration for Luce's choice model
@@ -133,7 +155,9 @@ def _durations(
         usual_rate = (ended[holding].sum() + 0.5) / (len(holding) + 1)
         for situation in range(count):
             cases = holding[labels[holding] == situation]
-            table[situation, values == value] = estimate_duration(ages[cases], ended[cases], usual_rate)
+            table[situation, values == value] = estimate_duration(
+                ages[cases], ended[cases], usual_rate
+            )
             for action in np.flatnonzero(np.bincount(drawn[cases], ended[cases]) >= OWN_DURATION):
                 own = cases[drawn[cases] == action]
                 table[situation, action] = estimate_duration(ages[own], ended[own], usual_rate)

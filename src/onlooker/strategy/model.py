@@ -1,10 +1,14 @@
 """A strategy as plain data: what is fitted, saved, explained and run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
+from typing import Self
 
-from onlooker.bodies.body import Vocabulary
-from onlooker.errors import InputError
+from onlooker.bodies.body import UNKNOWN, Recording, Vocabulary
 from onlooker.bodies.conditions import Condition
+from onlooker.errors import InputError
+from onlooker.tracks.track import Track
 
 MOST_RULES = 500
 MOST_CONTROLS = 8
@@ -23,12 +27,38 @@ class Settings:
     bounded: bool = True  # durations are trimmed at three deviations
 
     def __post_init__(self) -> None:
-        if not 1 <= self.max_rules <= MOST_RULES:
+        if not (isinstance(self.max_rules, Integral) and 1 <= self.max_rules <= MOST_RULES):
             raise InputError(f"max_rules is {self.max_rules}; give 1 to {MOST_RULES}.")
 
     def follows_habit(self, vocabulary: Vocabulary) -> bool:
         """Whether the body's habit stands in for situations and count-downs."""
         return self.preferences and bool(vocabulary.habit)
+
+
+@dataclass(frozen=True)
+class Source:
+    """What a strategy was fitted on."""
+
+    tracks: int = 0
+    subjects: int = 0
+    steps: int = 0
+    longest: int = 1000  # steps in one track
+
+    @classmethod
+    def of(cls, tracks: Sequence[Track], recordings: Sequence[Recording]) -> Self:
+        """Count them."""
+        steps = sum(int((each.controls[:, 0] != UNKNOWN).sum()) for each in recordings)
+        longest = max(len(each.controls) for each in recordings) - 1
+        return cls(
+            len(recordings), len({track.subject for track in tracks} - {None}), steps, longest
+        )
+
+
+def check_seed(seed: int) -> int:
+    """A user's seed, if it is one."""
+    if not isinstance(seed, Integral) or seed < 0:
+        raise InputError(f"The seed is {seed!r}; give a whole number from 0 up.")
+    return int(seed)
 
 
 @dataclass(frozen=True)

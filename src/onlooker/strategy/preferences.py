@@ -57,28 +57,40 @@ class _Grower:
         design, before = self.design[self.kept], np.zeros(len(self.pool))
         before[: len(self.rules)] = self.weights
         starts = self.table[self.kept, -1], before[self.kept]  # the quadratic can overshoot
-        start = max(starts, key=lambda each: self.choices.log_likelihood(self.choices.chances(design, each)))
+        start = max(
+            starts, key=lambda each: self.choices.log_likelihood(self.choices.chances(design, each))
+        )
         self.rules = [rule for rule, kept in zip(self.pool, self.kept, strict=True) if kept]
         self.weights = self.choices.refit(design, start, tolerance=tolerance)
         self.chances = self.choices.chances(design, self.weights)
 
 
 def grow_preferences(
-    problems: Sequence[Choices], most: int, random: np.random.Generator, advance: Callable[[float], None]
+    problems: Sequence[Choices],
+    most: int,
+    random: np.random.Generator,
+    advance: Callable[[float], None],
 ) -> list[list[Preference]]:
     """The preferences of each problem, at most `most` in all. `advance` is told the share done."""
     growers = {choices: _Grower(choices) for choices in problems if len(choices.steps)}
     for done in range(1, ROUNDS + 1):
         for grower in growers.values():
             grower.open_round(random)
-        changed = _select(list(growers.values()), min(most, math.ceil(most * done / (0.7 * ROUNDS))))
+        changed = _select(
+            list(growers.values()), min(most, math.ceil(most * done / (0.7 * ROUNDS)))
+        )
         last = done == ROUNDS or not changed
         for grower in growers.values():
             grower.close_round(tolerance=0.01 if last else 20.0)
         advance(1 / ROUNDS)
         if last:
             break
-    return [describe(choices, growers[choices].rules, growers[choices].weights) if choices in growers else [] for choices in problems]
+    return [
+        describe(choices, growers[choices].rules, growers[choices].weights)
+        if choices in growers
+        else []
+        for choices in problems
+    ]
 
 
 def _select(growers: list[_Grower], most: int) -> bool:
@@ -107,7 +119,9 @@ def _drop(growers: list[_Grower], most: int) -> list[tuple[int, int]]:
     return dropped
 
 
-def describe(choices: Choices, rules: list[Conjunction], weights: NDArray[np.float64]) -> list[Preference]:
+def describe(
+    choices: Choices, rules: list[Conjunction], weights: NDArray[np.float64]
+) -> list[Preference]:
     """Rules with their evidence among these choices. Influence is in nats, not yet per step."""
     design, possible = choices.design(rules), (choices.base > 0).sum(axis=0)
     chances = choices.chances(design, weights)

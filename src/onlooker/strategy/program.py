@@ -27,7 +27,14 @@ from onlooker.strategy.model import (
 )
 
 RULE = np.dtype(
-    [("phase", np.int32), ("control", np.int32), ("first", np.int32), ("split", np.int32), ("stop", np.int32), ("factor", np.float64)],
+    [
+        ("phase", np.int32),
+        ("control", np.int32),
+        ("first", np.int32),
+        ("split", np.int32),
+        ("stop", np.int32),
+        ("factor", np.float64),
+    ],
     align=True,
 )  # tests[first:split] ask about the step, and tests[split:stop] about an option
 SITUATION_RULE = -1  # in place of a control
@@ -59,6 +66,7 @@ class Mind(NamedTuple):
     changes: NDArray[np.int64]  # [action]: a bit for each control that it would change
     change_totals: NDArray[np.float64]  # [set of controls]
     chances: NDArray[np.float64]  # [value] of the control being chosen
+    values: NDArray[np.int64]  # [control]: the latest decision
 
 
 def new_mind(vocabulary: Vocabulary, program: Program) -> Mind:
@@ -76,6 +84,7 @@ def new_mind(vocabulary: Vocabulary, program: Program) -> Mind:
         np.zeros(actions, np.int64),
         np.zeros(1 << len(controls)),
         np.zeros(widest),
+        np.zeros(len(controls), np.int64),
     )
 
 
@@ -111,7 +120,9 @@ def assemble(model: Model, vocabulary: Vocabulary) -> Program:
     )
 
 
-def _lay_out_rules(model: Model, vocabulary: Vocabulary) -> tuple[NDArray[np.void], NDArray[np.void]]:
+def _lay_out_rules(
+    model: Model, vocabulary: Vocabulary
+) -> tuple[NDArray[np.void], NDArray[np.void]]:
     facts = {c: preference_facts(vocabulary, c) for c in range(len(vocabulary.controls))}
     facts[SITUATION_RULE] = situation_facts(vocabulary)
     listed = [
@@ -137,9 +148,14 @@ def _check(model: Model, vocabulary: Vocabulary) -> None:
     sizes = [len(control.values) for control in vocabulary.controls]
     _require(1 <= len(sizes) <= MOST_CONTROLS, f"1 to {MOST_CONTROLS} controls")
     _require(1 <= len(model.actions) <= MOST_ACTIONS, f"1 to {MOST_ACTIONS} action states")
-    _require(all(len(action) == len(sizes) for action in model.actions), "a value for each control in every action state")
+    _require(
+        all(len(action) == len(sizes) for action in model.actions),
+        "a value for each control in every action state",
+    )
     actions = np.array(model.actions)
-    _require(((actions >= 0) & (actions < sizes)).all(), "action states made of the controls' values")
+    _require(
+        ((actions >= 0) & (actions < sizes)).all(), "action states made of the controls' values"
+    )
     _require(len(set(actions[:, 0])) == sizes[0], "an action state for every way")
     rules = sum(len(phase.situations) + len(phase.preferences) for phase in model.phases)
     _require(1 <= rules <= MOST_RULES, f"1 to {MOST_RULES} rules")
@@ -149,17 +165,32 @@ def _check(model: Model, vocabulary: Vocabulary) -> None:
 
 def _check_phase(phase: RuleSet, actions: int, controls: int) -> None:
     catch_all = [situation.condition is None for situation in phase.situations]
-    _require(sum(catch_all) == 1 and catch_all[-1], "a last situation, and no other, with no condition")
+    _require(
+        sum(catch_all) == 1 and catch_all[-1], "a last situation, and no other, with no condition"
+    )
     for situation in phase.situations:
         chances = np.array(situation.probabilities)
-        sound = len(chances) == actions and (chances >= 0).all() and math.isclose(chances.sum(), 1, abs_tol=1e-3)
+        sound = (
+            len(chances) == actions
+            and (chances >= 0).all()
+            and math.isclose(chances.sum(), 1, abs_tol=1e-3)
+        )
         _require(sound, "a probability for each action state, summing to 1")
         for table, least in (situation.means, 1), (situation.deviations, 0):
-            _require(len(table) == actions and {len(row) for row in table} == {controls}, "a duration for each action state and control")
-            _require(least <= np.min(table) and np.max(table) <= LONGEST_DURATION, f"durations of 1 to {LONGEST_DURATION} steps")
+            _require(
+                len(table) == actions and {len(row) for row in table} == {controls},
+                "a duration for each action state and control",
+            )
+            _require(
+                least <= np.min(table) and np.max(table) <= LONGEST_DURATION,
+                f"durations of 1 to {LONGEST_DURATION} steps",
+            )
     for preference in phase.preferences:
         _require(0 <= preference.control < controls, "preferences about its own controls")
-        _require(1 / STRONGEST_FACTOR <= preference.factor <= STRONGEST_FACTOR, f"factors within {STRONGEST_FACTOR:g} times of 1")
+        _require(
+            1 / STRONGEST_FACTOR <= preference.factor <= STRONGEST_FACTOR,
+            f"factors within {STRONGEST_FACTOR:g} times of 1",
+        )
 
 
 def _require(holds: bool | np.bool_, what: str) -> None:

@@ -30,11 +30,17 @@ class Proposer:
             if not readings.size or (readings == readings.flat[0]).all():
                 continue
             if fact.category is not None:
-                binned.setdefault(fact.column, np.where(readings < 0, missing, readings).astype(np.uint8))
+                binned.setdefault(
+                    fact.column, np.where(readings < 0, missing, readings).astype(np.uint8)
+                )
                 self.conditions += [Condition(name), Condition(name, above=False)]
-                spans += [(fact.column, fact.category, fact.category + 1, outside) for outside in (0, 1)]
+                spans += [
+                    (fact.column, fact.category, fact.category + 1, outside) for outside in (0, 1)
+                ]
                 continue
-            cuts = find_thresholds(fact.variable, readings[choices.base > 0] if readings.ndim == 2 else readings)
+            cuts = find_thresholds(
+                fact.variable, readings[choices.base > 0] if readings.ndim == 2 else readings
+            )
             binned[fact.column] = rank(readings, cuts) + np.isnan(readings) * np.uint8(missing)
             for index, cut in enumerate(cuts, 1):
                 self.conditions += [Condition(name, cut), Condition(name, cut, False)]
@@ -42,19 +48,26 @@ class Proposer:
 
         order = sorted(binned)
         self.tables = [
-            np.array([binned[c].ravel() for c in order if binned[c].ndim == ndim], np.uint8).reshape(-1, size).T.copy()
+            np.array([binned[c].ravel() for c in order if binned[c].ndim == ndim], np.uint8)
+            .reshape(-1, size)
+            .T.copy()
             for ndim, size in ((1, len(choices.steps)), (2, choices.base.size))
         ]
         columns, self.first, self.stop, self.outside = np.array(spans, np.int64).reshape(-1, 4).T
         self.column = np.searchsorted(order, columns)
         self.about_option = columns >= choices.first_option_column
 
-    def propose(self, rules: list[Conjunction], chances: NDArray[np.float32], random: np.random.Generator) -> list[Conjunction]:
+    def propose(
+        self, rules: list[Conjunction], chances: NDArray[np.float32], random: np.random.Generator
+    ) -> list[Conjunction]:
         """New rules that promise to raise the likelihood, the best first."""
         residuals = self.choices.taken - chances
         stems = [rule for rule in rules if len(rule) < LONGEST_RULE]
         stems += [rule[:at] + rule[at + 1 :] for rule in rules for at in range(len(rule))]
-        stems += [(self.conditions[i],) for i in random.permutation(np.flatnonzero(self.about_option))[:STEMS // 2]]
+        stems += [
+            (self.conditions[i],)
+            for i in random.permutation(np.flatnonzero(self.about_option))[: STEMS // 2]
+        ]
         stems = [stem for stem in dict.fromkeys(stems) if self._tells_options_apart(stem)]
         promise = self._extend((), chances, residuals, 12)
         for index in random.permutation(len(stems))[:STEMS]:
@@ -65,15 +78,27 @@ class Proposer:
                 promise |= self._extend(stem, chances, residuals, 2)
                 stems.append(stem)
         best = sorted(promise, key=promise.__getitem__, reverse=True)[:PROPOSALS]
-        shortened = [rule[:at] + rule[at + 1 :] for rule in best[: PROPOSALS // 8] + rules[-PROPOSALS // 8 :] for at in range(len(rule))]
-        return [rule for rule in dict.fromkeys(best + shortened) if rule not in rules and self._tells_options_apart(rule)]
+        shortened = [
+            rule[:at] + rule[at + 1 :]
+            for rule in best[: PROPOSALS // 8] + rules[-PROPOSALS // 8 :]
+            for at in range(len(rule))
+        ]
+        return [
+            rule
+            for rule in dict.fromkeys(best + shortened)
+            if rule not in rules and self._tells_options_apart(rule)
+        ]
 
     def _tells_options_apart(self, rule: Conjunction) -> bool:
         named = self.choices.named
         return any(named[each.variable].column >= self.choices.first_option_column for each in rule)
 
     def _extend(
-        self, stem: Conjunction, chances: NDArray[np.float32], residuals: NDArray[np.float32], count: int
+        self,
+        stem: Conjunction,
+        chances: NDArray[np.float32],
+        residuals: NDArray[np.float32],
+        count: int,
     ) -> dict[Conjunction, float]:
         """The best few extensions of a stem, each by another variable, with their gains in nats."""
         met = self.choices.meets(stem)
@@ -92,7 +117,11 @@ class Proposer:
         gains = (alone + beside_stem) / 4 * (share < 0.999) * (self.about_option | bool(stem))
         order = np.argsort(-gains, kind="stable")
         best = order[np.sort(np.unique(self.column[order], return_index=True)[1])[:count]]
-        return {_conjoin(stem, self.conditions[index]): gains[index] for index in best if gains[index] > 1}
+        return {
+            _conjoin(stem, self.conditions[index]): gains[index]
+            for index in best
+            if gains[index] > 1
+        }
 
 
 def _conjoin(stem: Conjunction, added: Condition) -> Conjunction:
@@ -103,7 +132,10 @@ def _conjoin(stem: Conjunction, added: Condition) -> Conjunction:
 
 @kernel(_nrt=False)
 def _histogram(
-    bins: NDArray[np.uint8], chances: NDArray[np.float32], residuals: NDArray[np.float32], sums: NDArray[np.float64]
+    bins: NDArray[np.uint8],
+    chances: NDArray[np.float32],
+    residuals: NDArray[np.float32],
+    sums: NDArray[np.float64],
 ) -> None:
     """Add up [column, bin, gradient or information]."""
     for row in range(len(bins)):

@@ -20,7 +20,9 @@ SEARCH_COST = 10.0  # nats that the best of many useless conditions might gain
 PRIOR = 0.05  # imagined cases of each outcome
 
 
-def order_situations(steps: Steps, phase: int, most: int, timed: bool) -> list[tuple[Condition, float]]:
+def order_situations(
+    steps: Steps, phase: int, most: int, timed: bool
+) -> list[tuple[Condition, float]]:
     """At most `most` conditions in order of precedence, each with the nats that it gains."""
     search = _Search(steps, phase, timed)
     listed: list[Condition] = []
@@ -52,7 +54,9 @@ class _Search:
             value, counted = steps.values[:, control], steps.free[:, control] & self.inside
             fresh = np.where(counted, size * size + value, size * size + size)  # else: set aside
             stays = steps.could_stay[:, control] & counted & np.roll(self.inside, 1) & timed
-            self.codes.append((fresh, np.where(stays, steps.previous[:, control] * size + value, fresh)))
+            self.codes.append(
+                (fresh, np.where(stays, steps.previous[:, control] * size + value, fresh))
+            )
 
         self.candidates: list[list[Condition]] = []  # [column][i] holds where the rank is over i
         columns = []
@@ -73,7 +77,10 @@ class _Search:
             lasts = labels == np.roll(labels, 1)
             for size, (fresh, kept) in zip(self.sizes, self.codes, strict=True):
                 width = size * size + size + 1
-                counts = np.bincount(labels * width + np.where(lasts, kept, fresh), minlength=(len(listed) + 1) * width)
+                counts = np.bincount(
+                    labels * width + np.where(lasts, kept, fresh),
+                    minlength=(len(listed) + 1) * width,
+                )
                 total += _log_likelihood(counts.reshape(-1, width), size).sum()
             self.likelihoods[key] = round(total, 6)  # so that equal lists tie
         return self.likelihoods[key]
@@ -98,7 +105,9 @@ class _Search:
             under = tallies[:, :-1, 0].cumsum(axis=1)
             over = tallies[:, :0:-1, 1].cumsum(axis=1)[:, ::-1]
             gains += _log_likelihood(under, size) + _log_likelihood(over, size)
-        gains[np.arange(RANKS - 1) >= np.array([len(each) for each in self.candidates])[:, None]] = -np.inf
+        gains[
+            np.arange(RANKS - 1) >= np.array([len(each) for each in self.candidates])[:, None]
+        ] = -np.inf
         column, cut = np.unravel_index(gains.argmax(), gains.shape)
         sides = [self.candidates[column][cut], _opposite(self.candidates[column][cut])]
         return sides if (self.ranks[left, column] > cut).mean() <= 0.5 else sides[::-1]
@@ -127,7 +136,11 @@ def _log_likelihood(counts: NDArray[np.int64], size: int) -> NDArray[np.float64]
 
 @kernel(_nrt=False)
 def _tally(
-    ranks: NDArray[np.uint8], left: NDArray[np.bool_], fresh: NDArray[np.int64], kept: NDArray[np.int64], tallies: NDArray[np.int64]
+    ranks: NDArray[np.uint8],
+    left: NDArray[np.bool_],
+    fresh: NDArray[np.int64],
+    kept: NDArray[np.int64],
+    tallies: NDArray[np.int64],
 ) -> None:
     """Fill [column, rank, side, code], so that summing ranks from either end counts that side.
 

@@ -38,7 +38,9 @@ class Steps:
     sources: NDArray[np.int64]  # [step]: which recording
 
     @classmethod
-    def join(cls, recordings: Sequence[Recording], vocabulary: Vocabulary, triggers: Sequence[Trigger]) -> Self:
+    def join(
+        cls, recordings: Sequence[Recording], vocabulary: Vocabulary, triggers: Sequence[Trigger]
+    ) -> Self:
         """Join recordings, and follow the triggers through each."""
         lengths = [len(recording.controls) for recording in recordings]
         percepts = Percept(
@@ -96,7 +98,9 @@ class Steps:
             labels += unmet
         return labels.astype(np.int64)
 
-    def weigh(self, program: Program, control: int, wanted: NDArray[np.int64], explain: bool = False) -> Weighing:
+    def weigh(
+        self, program: Program, control: int, wanted: NDArray[np.int64], explain: bool = False
+    ) -> Weighing:
         """Replay the steps, and note the `wanted` ones. The facts are kept only to `explain`."""
         mind = new_mind(self.vocabulary, program)
         count, size = len(wanted), len(self.vocabulary.controls[control].values)
@@ -106,10 +110,22 @@ class Steps:
             np.empty((count, size, mind.options.shape[1] * explain), np.float32),
         )
         for start in range(0, len(self.values), SLICE):
-            part, rows = slice(start, start + SLICE), slice(*wanted.searchsorted([start, start + SLICE]))
+            part, rows = (
+                slice(start, start + SLICE),
+                slice(*wanted.searchsorted([start, start + SLICE])),
+            )
             percepts = Percept(*(array[part] for array in self.percepts))
             outputs = noted.chances[rows], noted.facts[rows], noted.options[rows]
-            replay(program, mind, percepts, self.phases[part], self.values[part], control, wanted[rows] - start, *outputs)
+            replay(
+                program,
+                mind,
+                percepts,
+                self.phases[part],
+                self.values[part],
+                control,
+                wanted[rows] - start,
+                *outputs,
+            )
         return noted
 
     def bits(self, program: Program) -> NDArray[np.float64]:
@@ -122,7 +138,9 @@ class Steps:
 
 
 @kernel
-def _follow_phases(triggers: NDArray[np.float64], situations: NDArray[np.float32], phases: NDArray[np.int64]) -> None:
+def _follow_phases(
+    triggers: NDArray[np.float64], situations: NDArray[np.float32], phases: NDArray[np.int64]
+) -> None:
     progress = np.zeros(4, np.int64)
     for step in range(len(phases)):
         phases[step] = advance_phase(triggers, progress, situations[step])

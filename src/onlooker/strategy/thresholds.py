@@ -21,7 +21,9 @@ def find_thresholds(variable: Variable, readings: NDArray[np.float32]) -> list[f
     values = np.unique(sample)
     if len(values) > len(QUANTILES) + 1:
         inner = sample[(sample > values[0]) & (sample < values[-1])]
-        values = np.unique([values[0], *np.quantile(inner, QUANTILES[1:], method="lower"), values[-1]])
+        values = np.unique(
+            [values[0], *np.quantile(inner, QUANTILES[1:], method="lower"), values[-1]]
+        )
     gaps = pairwise(float(str(value)) for value in values)  # by way of text, 0.3 stays 0.3
     return [_roundest((low + high) / 2, high) for low, high in gaps]
 
@@ -38,5 +40,7 @@ def _roundest(low: float, high: float) -> float:
     """The number with the fewest digits that is above `low` and at most `high`."""
     if low < 0 <= high:
         return 0.0
-    rounded = (float(Context(digits, ROUND_FLOOR).create_decimal(str(high))) for digits in range(1, 9))
+    rounded = (
+        float(Context(digits, ROUND_FLOOR).create_decimal(str(high))) for digits in range(1, 9)
+    )
     return next((number for number in rounded if number > low), high)

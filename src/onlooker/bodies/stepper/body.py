@@ -9,7 +9,15 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.bodies.body import UNKNOWN, Control, Percept, Recording, Vocabulary, implement
+from onlooker.bodies.body import (
+    UNKNOWN,
+    Control,
+    Percept,
+    Recording,
+    Vocabulary,
+    blank_percept,
+    implement,
+)
 from onlooker.bodies.stepper.route import layout_of, trace_route
 from onlooker.bodies.stepper.senses import EACH_WAY, SITUATION, sense_cell
 from onlooker.bodies.stepper.state import (
@@ -57,12 +65,7 @@ class Stepper:
         """Follow a track cell by cell."""
         layout, route = layout_of(track), trace_route(track)
         state, count = self._place(layout, *route[0].tolist()), len(route)
-        percepts = Percept(
-            np.empty((count, len(SITUATION)), np.float32),
-            np.empty((count, len(WAYS), len(EACH_WAY)), np.float32),
-            np.empty((count, len(WAYS)), np.bool_),
-            np.empty((count, self.pose_size)),
-        )
+        percepts = blank_percept(self.vocabulary, self.pose_size, count)
         controls = np.full((count, 1), UNKNOWN)
         numbers = (route[:, 1] + MARGIN) * state.me["width"][0] + route[:, 0] + MARGIN
         _follow(state, numbers, percepts, controls)

@@ -40,7 +40,9 @@ def trace_route(track: Track) -> NDArray[np.int64]:
         return cells
     pieces = []
     for start, stop in pairwise([-1, *skips]):
-        between = _cells_between(layout, tuple(cells[stop].tolist()), tuple(cells[stop + 1].tolist()))
+        between = _cells_between(
+            layout, tuple(cells[stop].tolist()), tuple(cells[stop + 1].tolist())
+        )
         pieces += [cells[start + 1 : stop + 1], np.array(between, np.int64).reshape(-1, 2)]
     return np.concatenate([*pieces, cells[skips[-1] + 1 :]])
 

@@ -28,7 +28,11 @@ SITUATION = (
     Variable("been_here", "it has been here before", "this cell is new"),
     Variable("since_new_ground", "it has trodden old ground for {} steps", whole=True),
     Variable("since_turn", "it has gone straight for {} steps", whole=True),
-    Variable("odd_steps", "it is an odd number of steps from its start", "it is an even number of steps from its start"),
+    Variable(
+        "odd_steps",
+        "it is an odd number of steps from its start",
+        "it is an even number of steps from its start",
+    ),
     Variable("turning", "it has lately turned on {} of its steps"),
     Variable("newly_seen", "{} cells have just come into view", whole=True),
     Variable("to_unseen", "the nearest unseen cell is {} steps off", whole=True),
@@ -41,10 +45,14 @@ SITUATION = (
 
 EACH_WAY = (
     Variable("is_side", "that way is to one side", "that way is ahead or back"),
-    Variable("same_side", "that way repeats its last turn", "that way does not repeat its last turn"),
+    Variable(
+        "same_side", "that way repeats its last turn", "that way does not repeat its last turn"
+    ),
     Variable("visits", "the cell that way has had {} visits", whole=True),
     Variable("since_visit", "it left the cell that way {} steps ago", whole=True),
-    Variable("taken", "it has gone that way from here before", "it has never gone that way from here"),
+    Variable(
+        "taken", "it has gone that way from here before", "it has never gone that way from here"
+    ),
     Variable("drift", "that way's agreement with its recent course is {}"),
     Variable("outward", "that way's agreement with straight away from the start is {}"),
     Variable("run", "{} cells are clear in a line that way", whole=True),
@@ -52,14 +60,20 @@ EACH_WAY = (
     Variable("next_openings", "the cell that way has {} openings", whole=True),
     Variable("next_visited", "the cell that way adjoins {} visited cells", whole=True),
     Variable("along_wall", "that way runs along a wall", "that way does not run along a wall"),
-    Variable("unvisited_detour", "that way is a detour of {} steps to unvisited ground", whole=True),
+    Variable(
+        "unvisited_detour", "that way is a detour of {} steps to unvisited ground", whole=True
+    ),
     Variable("unvisited_share", "{} of the unvisited ground nearby lies that way"),
     Variable("unseen_steps", "unseen space is {} steps off that way", whole=True),
     Variable("unseen_detour", "that way is a detour of {} steps to unseen space", whole=True),
     Variable("unseen_cells", "{} unseen cells lie that way", whole=True),
     Variable("unseen_share", "{} of the unseen space nearby lies that way"),
     Variable("leads_on", "that way leads to unseen space", "that way leads to nothing unseen"),
-    Variable("on_route", "that way is a shortest route to the goal", "that way is no shortest route to the goal"),
+    Variable(
+        "on_route",
+        "that way is a shortest route to the goal",
+        "that way is no shortest route to the goal",
+    ),
     Variable("goalward", "that way's agreement with the goal's bearing is {}"),
     Variable("route_run", "going straight that way nears the goal for {} steps", whole=True),
 )

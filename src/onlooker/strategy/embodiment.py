@@ -1,0 +1,38 @@
+"""Which body made some tracks, and what it knew."""
+
+from collections.abc import Iterable, Sequence
+
+from onlooker.bodies.body import SENSES, Body
+from onlooker.bodies.stepper.body import Stepper
+from onlooker.bodies.walker.body import Walker
+from onlooker.bodies.walker.handed import HandedWalker
+from onlooker.errors import InputError
+from onlooker.tracks.track import Track, move_by_cells
+
+BODIES: dict[str, type[Body]] = {
+    "stepper": Stepper,
+    "walker": Walker,
+    "walker with hands": HandedWalker,
+}
+
+
+def fit_body(tracks: Sequence[Track], name: str | None, senses: Iterable[str] | None) -> Body:
+    """Measure the named body, or else the one that the tracks suggest."""
+    if name is not None and name not in BODIES:
+        raise InputError(f"There is no body {name!r}; choose 'stepper' or 'walker'.")
+    name = name or ("stepper" if move_by_cells(tracks) else "walker")
+    known = None if senses is None else _check_senses(senses)
+    blindfolded = known is None or not {"sight", "goal"} & {*known}
+    if name == "walker" and blindfolded and all(track.hands is not None for track in tracks):
+        name = "walker with hands"
+    usual = ("touch",) if name == "walker with hands" else ("touch", "sight", "memory")
+    return BODIES[name].fit(tracks, known or usual)
+
+
+def _check_senses(senses: Iterable[str]) -> tuple[str, ...]:
+    """The senses in a fixed order. No body is without touch."""
+    given = senses.split(",") if isinstance(senses, str) else senses
+    names = {"touch", *(str(name).strip().lower() for name in given)}
+    if strange := names - {*SENSES}:
+        raise InputError(f"There is no sense {min(strange)!r}; choose from {', '.join(SENSES)}.")
+    return tuple(name for name in SENSES if name in names)

@@ -1,0 +1,87 @@
+"""A strategy's file: JSON with a format version, checked in full before anything runs."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from onlooker.bodies.body import Body
+from onlooker.bodies.primitives import Extended, Primitive
+from onlooker.errors import InputError
+from onlooker.files import PathLike, read_bytes, write_atomically
+from onlooker.strategy.embodiment import BODIES
+from onlooker.strategy.model import Model, Source
+from onlooker.strategy.phases import Trigger
+
+FORMAT, VERSION = "onlooker strategy", 1
+LARGEST_FILE = 200 << 20
+
+Kind = TypeVar("Kind")
+
+
+@dataclass(frozen=True)
+class _File:
+    format: str
+    version: int
+    source: Source
+    primitives: tuple[str, ...]
+    triggers: tuple[Trigger, ...]
+    model: Model
+    body: dict[str, Any]
+
+
+def write_strategy(
+    path: PathLike, body: Body, model: Model, triggers: tuple[Trigger, ...], source: Source
+) -> None:
+    """Replace `path` with a strategy, or leave it as it was."""
+    primitives: tuple[str, ...] = ()
+    if isinstance(body, Extended):
+        body, primitives = body.inner, tuple(each.name for each in body.primitives)
+    measures = TypeAdapter(type(body)).dump_python(body, mode="json", warnings=False)
+    contents = _File(FORMAT, VERSION, source, primitives, triggers, model, measures)
+    with write_atomically(path) as stream:
+        stream.write(TypeAdapter(_File).dump_json(contents, warnings=False) + b"\n")
+
+
+def read_strategy(
+    path: PathLike, primitives: tuple[Primitive, ...]
+) -> tuple[Body, Model, tuple[Trigger, ...], Source]:
+    """The parts of a saved strategy."""
+    try:
+        contents = json.loads(read_bytes(path, LARGEST_FILE))
+    except InputError:
+        raise
+    except (ValueError, RecursionError):
+        contents = None
+    if not isinstance(contents, dict) or contents.get("format") != FORMAT:
+        raise InputError(f"{path} is not a saved strategy, or is cut short; make one with fit.")
+    if contents.get("version") != VERSION:
+        raise InputError(
+            f"{path} is in format {contents.get('version')!r} and this release reads format "
+            f"{VERSION}; upgrade onlooker."
+        )
+    saved = _validate(_File, contents, path)
+    if (kind := str(saved.body.get("kind"))) not in BODIES:
+        raise InputError(f"{path} is damaged: there is no body {kind!r}; fit it again.")
+    body = _validate(BODIES[kind], saved.body, path)
+    given = {each.name: each for each in primitives}
+    if missing := [name for name in saved.primitives if name not in given]:
+        raise InputError(
+            f"{path} was fitted with your own primitive {missing[0]!r}; "
+            "open it with Strategy.load(path, primitives=[...])."
+        )
+    if saved.primitives:
+        body = cast(Body, Extended(body, tuple(given[name] for name in saved.primitives)))
+    return body, saved.model, saved.triggers, saved.source
+
+
+def _validate(kind: type[Kind], contents: object, path: PathLike) -> Kind:
+    # Plain dataclasses take their configuration from the type that holds them.
+    adapter = TypeAdapter(tuple[kind], config=ConfigDict(allow_inf_nan=False, extra="forbid"))  # type: ignore[valid-type]
+    try:
+        return cast(Kind, adapter.validate_python((contents,))[0])
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"][1:])) or "body"
+        raise InputError(f"{path} is damaged at {place} ({first['msg']}); fit it again.") from None

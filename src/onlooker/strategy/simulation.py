@@ -1,0 +1,147 @@
+"""Run a strategy in a body: sense, decide, enact."""
+
+import logging
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.bodies.body import Body, Percept, blank_percept, enact, sense
+from onlooker.bodies.primitives import Extended
+from onlooker.errors import InputError
+from onlooker.jit import kernel
+from onlooker.layouts.layout import Layout, Position
+from onlooker.layouts.measures import as_position
+from onlooker.strategy.controller import decide
+from onlooker.strategy.phases import Trigger, advance_phase, pack_triggers
+from onlooker.strategy.program import Mind, Program, new_mind
+from onlooker.tracks.track import Track
+
+log = logging.getLogger("onlooker")
+
+SLICE = 2000  # steps in one call of the kernel, so that Ctrl-C is heard
+MOST_STEPS = 50_000_000  # over all the runs of one call
+
+
+class _Diary(NamedTuple):
+    """What is noted at each step of a slice."""
+
+    poses: NDArray[np.float64]  # [step, pose_size]
+    phases: NDArray[np.int64]  # [step]
+    found: NDArray[np.bool_]  # [step + 1]: whether the goal has been reached by then
+
+
+class Simulator:
+    """A strategy made ready for many runs."""
+
+    def __init__(self, body: Body, program: Program, triggers: Sequence[Trigger]) -> None:
+        self.body, self.program, self.vocabulary = body, program, body.vocabulary
+        self.triggers = pack_triggers(triggers, self.vocabulary)
+        self.percept = blank_percept(self.vocabulary, body.pose_size)
+        # Users' primitives are Python, so the same loop then runs uncompiled.
+        self.loop: Callable[..., int] = _run
+        if isinstance(body, Extended):
+            self.loop = getattr(_run, "py_func", _run)
+
+    def run(
+        self,
+        layout: Layout,
+        start: Position,
+        steps: int,
+        until_goal: bool,
+        random: np.random.Generator,
+    ) -> Track:
+        """One run. Its `extra` tells when the goal had been `found`, and any `phase`."""
+        state = self.body.begin(layout, start, random)
+        mind, progress = new_mind(self.vocabulary, self.program), np.zeros(4, np.int64)
+        slices, found = [], False
+        for first in range(0, steps + 1, SLICE):
+            size = min(SLICE, steps + 1 - first)
+            diary = _Diary(
+                np.empty((size, self.body.pose_size)),
+                np.empty(size, np.int64),
+                np.full(size + 1, found),
+            )
+            controller = self.program, mind, self.triggers, progress
+            size = self.loop(state, self.percept, *controller, until_goal, random, diary)
+            slices.append([series[:size] for series in diary])
+            found = bool(diary.found[size])
+            if until_goal and diary.found[size - 1]:
+                break
+        poses, phases, arrived = map(np.concatenate, zip(*slices, strict=True))
+        track = self.body.to_track(layout, poses)
+        samples_a_step = max((len(track) - 1) // max(len(poses) - 1, 1), 1)
+        step = -(np.arange(len(track)) // -samples_a_step)
+        extra = {"found": arrived[step]} | ({"phase": phases[step]} if len(self.triggers) else {})
+        return replace(track, subject="simulated", extra={**track.extra, **extra})
+
+
+@kernel(_nrt=False)
+def _run(
+    state: Any,
+    percept: Percept,
+    program: Program,
+    mind: Mind,
+    triggers: NDArray[np.float64],
+    progress: NDArray[np.int64],
+    until_goal: bool,
+    random: np.random.Generator,
+    diary: _Diary,
+) -> int:
+    """Fill the diary, or as much of it as it takes to reach the goal. Returns the steps noted."""
+    for step in range(len(diary.poses)):
+        sense(state, percept)
+        for index in range(len(percept.pose)):
+            diary.poses[step, index] = percept.pose[index]
+        diary.phases[step] = advance_phase(triggers, progress, percept.situation)
+        if until_goal and diary.found[step]:
+            return step + 1
+        decide(program, mind, percept, diary.phases[step], random)
+        diary.found[step + 1] = enact(state, mind.values, random) or diary.found[step]
+    return len(diary.poses)
+
+
+def count_steps(body: Body, seconds: float | None, steps: int | None, runs: int, usual: int) -> int:
+    """How many steps each run lasts, from a user's arguments."""
+    if seconds is not None and steps is not None:
+        raise InputError(f"Both seconds={seconds} and steps={steps} were given; give one.")
+    if seconds is not None:
+        if not (isinstance(seconds, Real) and 0 < seconds < math.inf):
+            raise InputError(f"A run cannot last {seconds!r} seconds; give a number above 0.")
+        steps = max(int(seconds / body.step_seconds + 1e-9), 1)
+    steps = usual if steps is None else steps
+    for name, count in {"steps": steps, "runs": runs}.items():
+        if not isinstance(count, Integral) or count < 1:
+            raise InputError(f"{name} is {count!r}; give a whole number from 1 up.")
+    if steps * runs > MOST_STEPS:
+        raise InputError(
+            f"{runs:,} runs of {steps:,} steps are over the limit of {MOST_STEPS:,} steps; "
+            "ask for fewer or shorter runs."
+        )
+    return int(steps)
+
+
+def choose_starts(
+    layout: Layout, start: Position | None, runs: int, random: np.random.Generator
+) -> list[Position]:
+    """The start of each run: the given one, the layout's own, or else places in the open."""
+    if not isinstance(layout, Layout):
+        raise InputError(f"{layout!r:.60} is not a Layout; open it with read_layout first.")
+    start = layout.start if start is None else as_position(start, "start")
+    if start is not None:
+        if not layout.is_floor(start):
+            raise InputError(f"The start {start} is not on the floor; choose another.")
+        return [start] * runs
+
+    from scipy.ndimage import distance_transform_edt, label
+
+    log.warning("The layout has no start and none was given, so each run starts somewhere else.")
+    regions = label(~layout.blocked)[0]
+    inside = regions == np.bincount(regions[regions > 0]).argmax()
+    clearance = distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1]
+    cells = np.argwhere(clearance >= np.median(clearance[inside]))[:, ::-1]
+    return [(x, y) for x, y in layout.from_raster(random.choice(cells, runs) + 0.5).tolist()]

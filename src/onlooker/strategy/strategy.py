@@ -1,0 +1,141 @@
+"""A searcher's strategy: fitted to tracks, put in words, and run somewhere new."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Self, cast
+
+import numpy as np
+
+from onlooker.bodies.body import Body
+from onlooker.bodies.primitives import Extended, Primitive
+from onlooker.errors import InputError
+from onlooker.files import PathLike
+from onlooker.layouts.layout import Layout, Position
+from onlooker.progress import progress
+from onlooker.strategy.embodiment import fit_body
+from onlooker.strategy.fitting import fit_recordings
+from onlooker.strategy.model import Model, Settings, Source, check_seed
+from onlooker.strategy.phases import Trigger
+from onlooker.strategy.rulebook import Rulebook
+from onlooker.strategy.simulation import Simulator, choose_starts, count_steps
+from onlooker.strategy.steps import Steps
+from onlooker.tracks.arena import with_layouts
+from onlooker.tracks.track import Track
+
+
+class Strategy(Rulebook):
+    """Readable rules, and the body that follows them. Make one with `fit` or `load`."""
+
+    def __init__(
+        self,
+        body: Body,
+        model: Model,
+        triggers: Sequence[Trigger] = (),
+        source: Source | None = None,
+    ) -> None:
+        super().__init__(body.vocabulary, model, triggers)
+        self.body, self.source = body, source or Source()
+
+    @classmethod
+    def fit(
+        cls,
+        tracks: Iterable[Track],
+        body: str | None = None,
+        senses: Iterable[str] | None = None,
+        seed: int = 0,
+        *,
+        max_rules: int = 80,
+        preferences: bool = True,
+        durations: bool = True,
+        bounded: bool = True,
+        phases: bool | Sequence[Trigger] | None = None,
+        primitives: Iterable[Primitive] = (),
+    ) -> Self:
+        """Learn the rules that the subjects followed, from only what they could know.
+
+        `body` is "stepper" or "walker", and is inferred when left out. `senses` are some of
+        "touch", "sight", "memory" and "goal"; touch and memory are never taken away. With
+        `preferences=False` the model is exactly Felkin and Kodratoff's. `phases` says whether to
+        look for changes of strategy, or lists their triggers; by default they are sought for
+        bodies that do not weigh up their ways.
+        """
+        settings = Settings(max_rules, preferences, durations, bounded)
+        check_seed(seed)
+        tracks = with_layouts(tracks)
+        with progress("Fitting", 1.25) as advance:
+            fitted = fit_body(tracks, body, senses)
+            if primitives := tuple(primitives):
+                fitted = cast(Body, Extended(fitted, primitives))
+            recordings = []
+            for track in (track for track in tracks if track.seen.any()):
+                recordings.append(fitted.record(track))
+                advance(0.25 / len(tracks))
+            model, triggers = fit_recordings(
+                recordings, fitted.vocabulary, settings, phases, seed, advance
+            )
+        return cls(fitted, model, triggers, Source.of(tracks, recordings))
+
+    def record(self, tracks: Iterable[Track]) -> Steps:
+        """What this strategy's body senses and does along some tracks."""
+        recordings = [self.body.record(track) for track in with_layouts(tracks)]
+        return Steps.join(recordings, self.vocabulary, self.triggers)
+
+    def next_moves(self, track: Track) -> dict[tuple[float, float], float]:
+        """The chance of each place that the subject may go to next, after this track so far.
+
+        A stepper's places are the (col, row) of the open neighbours. A walker's are the positions
+        at which a typical move of each kind ends.
+        """
+        if not isinstance(track, Track) or track.layout is None:
+            raise InputError("next_moves needs one Track with a layout: Track(xy, layout=...).")
+        recording = self.body.record(track)
+        steps = Steps.join([recording], self.vocabulary, self.triggers)
+        chances = steps.weigh(self.program, 0, np.array([len(steps.values) - 1])).chances[0]
+        places = self.body.destinations(track.layout, recording.poses[-1]).round(9).tolist()
+        moves: dict[tuple[float, float], float] = {}
+        for way in np.flatnonzero(recording.allowed[-1]).tolist():
+            x, y = (int(value) if value.is_integer() else value for value in places[way])
+            moves[x, y] = moves.get((x, y), 0.0) + float(chances[way])
+        return moves
+
+    def simulate(
+        self,
+        layout: Layout,
+        start: Position | None = None,
+        *,
+        seconds: float | None = None,
+        steps: int | None = None,
+        runs: int = 1,
+        seed: int = 0,
+        until_goal: bool = True,
+    ) -> list[Track]:
+        """Synthetic runs, each ending at the goal or after `seconds` or `steps`.
+
+        With neither, a run may last as long as the longest track that was fitted on.
+        """
+        steps = count_steps(self.body, seconds, steps, runs, self.source.longest)
+        random = np.random.default_rng(check_seed(seed))
+        starts = choose_starts(layout, start, runs, random)
+        simulator, tracks = Simulator(self.body, self.program, self.triggers), []
+        with progress("Simulating", runs) as advance:
+            for number, place in enumerate(starts, 1):
+                track = simulator.run(layout, place, steps, until_goal, *random.spawn(1))
+                tracks.append(replace(track, trial=str(number)))
+                advance(1)
+        return tracks
+
+    def save(self, path: PathLike) -> None:
+        """Write the strategy as JSON."""
+        from onlooker.strategy.saved import write_strategy
+
+        write_strategy(path, self.body, self.model, self.triggers, self.source)
+
+    @classmethod
+    def load(cls, path: PathLike, primitives: Iterable[Primitive] = ()) -> Self:
+        """Read a saved strategy. A file holds no code, so give any `primitives` of yours again."""
+        from onlooker.strategy.saved import read_strategy
+
+        return cls(*read_strategy(path, tuple(primitives)))
+
+    def __repr__(self) -> str:
+        return f"<Strategy of a {self.body.kind}: {len(self.rules)} rules>"
