@@ -27,3 +27,5 @@ from .tracks.write import write_tracks as write_tracks
 from .learning.learner import Learner as Learner
 from .bodies.primitives import Primitive as Primitive
 from .strategy.strategy import Strategy as Strategy
+from .labelling.labeller import Labeller as Labeller
+from .labelling.validation import Validation as Validation

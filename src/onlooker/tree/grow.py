@@ -84,7 +84,7 @@ class _Columns:
             fresh = ordered != np.append(np.nan, ordered[:-1])
             keys[: len(known)] = (np.cumsum(fresh) - 1) << ROW_BITS | order
             keys[len(known) :] = MISSING_RANK << ROW_BITS | np.flatnonzero(~present)
-            self.distinct.append(ordered[fresh])
+            self.distinct.append(ordered[fresh] + 0.0)  # turns -0 into 0
 
         self.offsets = np.append(0, np.cumsum(arity[self.nominal] + 1))
         slots = np.empty((len(self.nominal), rows), dtype=np.int32)

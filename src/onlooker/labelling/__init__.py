@@ -1,0 +1,1 @@
+"""Naming the kind of search in a track, from labelled examples."""

@@ -1,0 +1,119 @@
+"""A track as a line in its arena, freed of the unit, the frame rate and the tracker's jitter."""
+
+import functools
+import math
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.jit import kernel
+from onlooker.layouts.layout import Layout
+from onlooker.tracks.track import Track
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Points = NDArray[np.complex128]  # x + iy, in arena radii
+
+POINTS = 48  # that stand for a stretch, at equal distances along it
+JITTER = 0.03  # arena radii; a move counts once it has come this far
+
+
+@dataclass(frozen=True, eq=False)
+class Arena:
+    """A layout in units of its radius: that of a disc with the same area of floor."""
+
+    cell: float
+    clearance: Floats  # [row + 1, col + 1]: from each cell's centre to the nearest wall
+    centre: complex
+    goals: Points
+
+    def from_wall(self, points: Points) -> Floats:
+        from scipy.ndimage import map_coordinates
+
+        at = np.array([points.imag, points.real]) / self.cell + 0.5
+        return np.asarray(map_coordinates(self.clearance, at, order=1, mode="nearest"))
+
+
+@functools.lru_cache(maxsize=32)
+def arena_of(layout: Layout) -> Arena:
+    from scipy.ndimage import distance_transform_edt
+
+    rows, cols = np.nonzero(~layout.blocked)
+    cell = math.sqrt(math.pi / len(rows))
+    clearance = (distance_transform_edt(np.pad(~layout.blocked, 1)) - 0.5) * cell
+    centre = complex(cols.mean() + 0.5, rows.mean() + 0.5) * cell
+    goals = layout.to_raster(np.reshape(layout.goals, (-1, 2))) @ np.array([cell, cell * 1j])
+    return Arena(cell, clearance, centre, goals)
+
+
+class Stretches(NamedTuple):
+    """Parts of courses in one arena."""
+
+    points: Points  # (stretches, POINTS)
+    times: Floats  # (stretches, POINTS) seconds; NaN without a clock
+    lengths: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """The samples that have a position. A gap is crossed in a straight line."""
+
+    arena: Arena
+    points: Points
+    at: Floats  # seconds, or the samples' numbers where there is no clock
+    has_clock: bool
+
+    @classmethod
+    def of(cls, track: Track) -> Self:
+        layout = track.layout
+        assert layout is not None
+        arena, seen = arena_of(layout), track.seen
+        cells = layout.to_raster(track.xy[seen]) + 0.5 * (track.on_grid)
+        at = np.arange(len(track), dtype=float) if track.t is None else track.t
+        points = cells @ np.array([arena.cell, arena.cell * 1j])
+        return cls(arena, points, at[seen], track.t is not None)
+
+    @property
+    def whole(self) -> Ints:
+        """The one span that covers the course."""
+        return np.array([[0, len(self.at) - 1]])
+
+    @functools.cached_property
+    def travelled(self) -> Floats:
+        """The distance covered by each sample."""
+        kept = _beyond_jitter(self.points)
+        return np.asarray(np.interp(np.arange(len(self.at)), kept, _along(self.points[kept])))
+
+    def stretches(self, spans: Ints) -> Stretches:
+        """The samples from `first` to `last`, for each row of `spans`."""
+        points = np.empty((len(spans), POINTS), dtype=complex)
+        times, lengths = np.full(points.shape, np.nan), np.empty(len(spans))
+        for i, (first, last) in enumerate(spans):
+            kept = first + _beyond_jitter(self.points[first : last + 1])
+            along = _along(self.points[kept])
+            marks, lengths[i] = _SHARES * along[-1], along[-1]
+            points[i] = np.interp(marks, along, self.points[kept])
+            if self.has_clock:
+                times[i] = np.interp(marks, along, self.at[kept])
+                times[i, 0] = self.at[first]  # even if it never moved
+        return Stretches(points, times, lengths)
+
+
+_SHARES = np.linspace(0, 1, POINTS)
+
+
+def _along(points: Points) -> Floats:
+    return np.concatenate(([0.0], np.abs(points[1:] - points[:-1]).cumsum()))
+
+
+@kernel
+def _beyond_jitter(points: Points) -> Ints:
+    """The first sample, each that is JITTER from the one kept before it, and the last."""
+    kept, count = np.zeros(len(points), np.int64), 1
+    for i in range(1, len(points)):
+        if abs(points[i] - points[kept[count - 1]]) >= JITTER or i == len(points) - 1:
+            kept[count] = i
+            count += 1
+    return kept[:count]

@@ -1,0 +1,112 @@
+"""What a labeller has learnt: a forest over measures, and what those measures usually are."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.errors import InputError
+from onlooker.labelling.course import Course, Floats, Ints
+from onlooker.labelling.examples import Kind
+from onlooker.labelling.forest import Forest
+from onlooker.labelling.measures import Measure, measure_all
+from onlooker.labelling.windows import LONGER, Windows
+
+log = logging.getLogger("onlooker")
+
+PERCENTILES = np.linspace(0, 100, 51)
+ORDINARY = 0.35  # a value with this share of the examples on both sides is neither high nor low
+REASONS = 3  # in one explanation
+NOTABLE = 0.01  # of probability; a measure that adds less is no reason
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    kinds: tuple[Kind, ...]
+    measures: tuple[Measure, ...]
+    forest: Forest
+    windows: Windows
+    percentiles: Floats  # (measures, PERCENTILES) over the examples
+    typical: Floats  # (kinds, measures): the median of the kind's examples
+    marks: Floats  # (kinds, measures): the mean contribution to the kind's examples
+
+    @classmethod
+    def learn(
+        cls,
+        courses: Sequence[Course],
+        kinds: tuple[Kind, ...],
+        allowed: NDArray[np.bool_],
+        seed: int,
+    ) -> Self:
+        """Learn from whole examples, and from the windows of long ones, to label along time too."""
+        windows = Windows.like(courses)
+        spans, weights = [], []
+        for course in courses:
+            long = windows.along(course)[-1] > LONGER * windows.size
+            parts = windows.spans(course, overlapping=2) if long else course.whole[:0]
+            spans.append(np.concatenate([course.whole, parts]))
+            weights += [1.0, *[max(len(parts), 1) ** -0.5] * len(parts)]
+        found = measure_all(list(zip(courses, spans, strict=True)))
+        measures = tuple(key for key, values in found.items() if not np.isnan(values).any())
+        for topic in {key.topic for key in found} - {key.topic for key in measures}:
+            log.warning(f"Only some tracks tell the {topic}, so the labeller does without it.")
+        rows = np.column_stack([found[key] for key in measures])
+        allowed = np.repeat(allowed, [len(pairs) for pairs in spans], axis=0)
+        shares = allowed * (np.array(weights) / allowed.sum(axis=1))[:, None]
+        forest = Forest.grow(rows, shares, [m.name for m in measures], [*map(str, kinds)], seed)
+        typical, marks = np.zeros((2, len(kinds), len(measures)))
+        for kind in np.flatnonzero(allowed.any(axis=0)):
+            own = rows[allowed[:, kind]]
+            typical[kind] = np.median(own, axis=0)
+            marks[kind] = forest.contributions(own, np.full(len(own), kind)).mean(axis=0)
+        percentiles = np.percentile(rows, PERCENTILES, axis=0).T
+        return cls(kinds, measures, forest, windows, percentiles, typical, marks)
+
+    def check(self, courses: Sequence[Course]) -> None:
+        """Refuse courses that lack what the kinds were told apart by."""
+        topics = {key.topic for key in self.measures}
+        if "goal" in topics and not all(len(course.arena.goals) for course in courses):
+            raise InputError(
+                "This labeller judges by the goal, and these tracks' layout has none; "
+                "give a layout with its goal, or fit in one without."
+            )
+        if "pace" in topics and not all(course.has_clock for course in courses):
+            if self.windows.axis == "seconds":
+                raise InputError(
+                    "This labeller works in seconds, and these tracks have no clock; give fps."
+                )
+            log.warning("Tracks without a clock are labelled by their shape alone.")
+
+    def rows(self, spans: Sequence[tuple[Course, Ints]]) -> Floats:
+        """(stretches, measures) for the spans of each course."""
+        found = measure_all(spans)
+        absent = np.full(sum(len(pairs) for _, pairs in spans), np.nan)
+        return np.column_stack([found.get(key, absent) for key in self.measures])
+
+    def reasons(self, rows: Floats, kinds: Ints) -> list[str]:
+        """For each row, the measures that spoke most for its kind."""
+        contributions = self.forest.contributions(rows, kinds)
+        return [self.sentence(*pair) for pair in zip(rows, contributions, strict=True)]
+
+    def sentence(self, values: Floats, contributions: Floats) -> str:
+        """The leading measure of each of the leading topics, with its value and rank.
+
+        A measure may also count by ruling other kinds out, with an ordinary value. That is hard
+        to see in a track, so it is told only where no measure with a high or low value counts.
+        """
+        top = (self.percentiles >= values[:, None]).mean(axis=1)
+        bottom = (self.percentiles <= values[:, None]).mean(axis=1)
+        rank = np.maximum(np.minimum(top, bottom), 0.02)
+        notable = contributions >= NOTABLE
+        telling = notable & (rank <= ORDINARY)
+        order = np.argsort(-contributions, kind="stable")
+        clauses: dict[str, str] = {}
+        for at in order[(telling if telling.any() else notable)[order]]:
+            side = "top" if top[at] < bottom[at] else "bottom"
+            place = f"{side} {rank[at]:.0%}" if telling[at] else "middling"
+            topic, name = self.measures[at]
+            clauses.setdefault(topic, f"{name} is {values[at]:.2f} ({place})")
+        return "; ".join(list(clauses.values())[:REASONS]) or "no measure stands out"

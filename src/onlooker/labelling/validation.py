@@ -1,0 +1,91 @@
+"""How well a labeller names the examples of subjects that it has not seen."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from onlooker.errors import InputError
+from onlooker.labelling.course import Course, Ints
+from onlooker.labelling.examples import Examples
+from onlooker.labelling.model import Model
+from onlooker.progress import progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RESAMPLES = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """An example is named right if the name is one of its labels."""
+
+    accuracy: float
+    low: float  # the 95% interval, from resampling whatever was left out
+    high: float
+    commonest: float  # the accuracy of always answering the commonest kind
+    examples: int
+    left_out: str  # "subjects", or "tracks" where there are not two named subjects
+    kinds: "pd.DataFrame" = field(repr=False)  # kind, examples, recall, precision
+    confusion: "pd.DataFrame" = field(repr=False)  # rows: the label; columns: the name given
+
+    def __str__(self) -> str:
+        return (
+            f"On {self.left_out} left out, {self.accuracy:.0%} of {self.examples:,} examples are "
+            f"named right (95% interval {self.low:.0%} to {self.high:.0%}); "
+            f"always answering the commonest kind gets {self.commonest:.0%}."
+        )
+
+
+def validate(examples: Examples, folds: int, seed: int) -> Validation:
+    """Cross-validate. Stretches of one subject overlap and are alike, so they share a fold."""
+    import pandas as pd
+
+    left_out, units = _units(examples)
+    rng = np.random.default_rng(seed)
+    fold = (rng.permutation(units.max() + 1) % folds)[units]
+    courses = [Course.of(stretch) for stretch in examples.stretches]
+    allowed, named = examples.allowed, np.zeros(len(units), dtype=np.int64)
+    with progress("Validating the labeller", fold.max() + 1) as advance:
+        for held in (fold == number for number in range(fold.max() + 1)):
+            taught = [courses[at] for at in np.flatnonzero(~held)]
+            model = Model.learn(taught, examples.kinds, allowed[~held], seed)
+            rows = model.rows([(courses[at], courses[at].whole) for at in np.flatnonzero(held)])
+            named[held] = model.forest.probabilities(rows).argmax(axis=1)
+            advance(1)
+
+    right = allowed[np.arange(len(named)), named]
+    hits, sizes = np.bincount(units, right), np.bincount(units)
+    draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(RESAMPLES))
+    low, high = np.percentile([hits[at].sum() / sizes[at].sum() for at in draws], [2.5, 97.5])
+    given = np.eye(len(examples.kinds))[named]
+    truth = np.where(right[:, None], given, allowed / allowed.sum(axis=1, keepdims=True))
+    counts, names = truth.T @ given, list(examples.kinds)
+    with np.errstate(invalid="ignore"):
+        recall, precision = (counts.diagonal() / counts.sum(axis=axis) for axis in (1, 0))
+    kinds = {"kind": names, "examples": allowed.sum(axis=0), "recall": recall}
+    return Validation(
+        accuracy=float(right.mean()),
+        low=float(low),
+        high=float(high),
+        commonest=float(allowed.mean(axis=0).max()),
+        examples=len(named),
+        left_out=left_out,
+        kinds=pd.DataFrame(kinds | {"precision": precision}),
+        confusion=pd.DataFrame(counts, index=pd.Index(names, name="label"), columns=names),
+    )
+
+
+def _units(examples: Examples) -> tuple[str, Ints]:
+    """What is left out whole, and each example's number among those."""
+    subjects = [stretch.subject or "" for stretch in examples.stretches]
+    if all(subjects) and len(set(subjects)) > 1:
+        return "subjects", np.unique(subjects, return_inverse=True)[1]
+    tracks = [  # stretches that the user cut still carry their track's name
+        f"{stretch.subject} {stretch.trial}" if stretch.trial else str(source)
+        for stretch, source in zip(examples.stretches, examples.sources, strict=True)
+    ]
+    if len(set(tracks)) < 2:
+        raise InputError("All the examples are from one track; label a second one to validate.")
+    return "tracks", np.unique(tracks, return_inverse=True)[1]

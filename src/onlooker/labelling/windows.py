@@ -1,0 +1,78 @@
+"""Sliding along a course in stretches of the size that was labelled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, Self
+
+import numpy as np
+
+from onlooker.labelling.course import Course, Floats, Ints
+
+Axis = Literal["length", "seconds"]
+
+OVERLAPPING = 8  # windows over each sample
+LONGER = 1.5  # a stretch this many times a size is no longer of that size
+
+
+@dataclass(frozen=True)
+class Windows:
+    """The size of a window and of the longest example, in arena radii or in seconds."""
+
+    axis: Axis
+    size: float
+    longest: float
+
+    @classmethod
+    def like(cls, examples: Sequence[Course]) -> Self:
+        """Measured by whichever of length and time the examples are more alike in."""
+        sizes: dict[Axis, Floats] = {"length": np.array([c.travelled[-1] for c in examples])}
+        if all(course.has_clock for course in examples):
+            sizes["seconds"] = np.array([course.at[-1] - course.at[0] for course in examples])
+        axis = min(sizes, key=lambda axis: np.log(sizes[axis] + 1e-9).std())
+        real = sizes[axis][sizes[axis] > 0] if sizes[axis].any() else np.ones(1)
+        return cls(axis, float(np.quantile(real, 0.25)), float(real.max()))
+
+    def along(self, course: Course) -> Floats:
+        """How far along each sample is."""
+        return course.travelled if self.axis == "length" else course.at - course.at[0]
+
+    def outruns(self, course: Course) -> bool:
+        """Whether a course is far longer than any example."""
+        return bool(self.along(course)[-1] > LONGER * self.longest)
+
+    def spans(self, course: Course, overlapping: int = OVERLAPPING) -> Ints:
+        """The first and last sample of each window. A short course is its own window."""
+        along = self.along(course)
+        spare = along[-1] - self.size
+        count = min(round(overlapping * spare / self.size), len(along)) + 1
+        if count < 2:
+            return course.whole
+        starts = np.linspace(0, spare, count)
+        first = along.searchsorted(starts + 1e-9 * self.size, side="right") - 1
+        last = along.searchsorted(starts + (1 - 1e-9) * self.size)
+        first[0], last[-1] = 0, len(along) - 1
+        return np.column_stack([first, last])
+
+    def spells(self, course: Course, blended: Floats) -> list[tuple[int, int, int]]:
+        """(first sample, last sample, kind), end to end. One under a window's step is absorbed."""
+        along, best = self.along(course), blended[:-1].argmax(axis=1)
+        edges = _edges(best)
+        lasting = np.diff(along[edges]) >= min(self.size / OVERLAPPING, np.diff(along[edges]).max())
+        runs = np.where(lasting, np.arange(len(lasting)), lasting.argmax())
+        best = np.repeat(best[edges[np.maximum.accumulate(runs)]], np.diff(edges))
+        return [(first, last, int(best[first])) for first, last in pairwise(_edges(best).tolist())]
+
+    def blend(self, course: Course, spans: Ints, probabilities: Floats) -> Floats:
+        """(samples, kinds): the mean over each sample's windows, the most central counting most."""
+        along = self.along(course)
+        total = np.zeros((len(along), probabilities.shape[1]))
+        for (first, last), row in zip(spans, probabilities, strict=True):
+            part = along[first : last + 1]
+            from_edge = np.minimum(part - part[0], part[-1] - part) / self.size
+            total[first : last + 1] += (from_edge[:, None] + 1e-3) * row
+        return np.asarray(total / total.sum(axis=1, keepdims=True))
+
+
+def _edges(kinds: Ints) -> Ints:
+    return np.flatnonzero(np.diff(kinds, prepend=-1, append=-1))
