@@ -35,7 +35,7 @@ def test_tables_as_people_save_them(read, text):
 
 def test_days_tell_apart_tracks_of_the_same_name(read, taught):
     days = [replace(taught[0][0], extra={"day": np.full(50, day)}) for day in (1, 2)]
-    assert [row[0] for row in read("subject,day,label\nr0,2,a\nr0,1,b\n", days)] == [1, 0]
+    assert [row[2] for row in read("subject,day,label\nr0,2,a\nr0,1,b\n", days)] == ["b", "a"]
 
 
 def test_labels_of_other_tracks_are_left_out_with_a_notice(read, caplog):

@@ -16,7 +16,7 @@ def test_names_new_tracks_and_says_why(labeller, fresh):
     assert labeller.probabilities(tracks).idxmax(axis=1).tolist() == labels
     near_goal = labeller.why(tracks[1])[0]
     assert near_goal.startswith("goal (")
-    assert "the goal" in near_goal
+    assert "goal" in near_goal.partition(":")[2]
     assert labeller.explain().splitlines()[2].startswith("wall: typically")
 
 
@@ -44,7 +44,7 @@ def test_learns_rests_from_a_column_of_labels(swim):
 
     spells = ol.Labeller.fit([resting(n) for n in range(4)], "state").timeline(resting(9))
     assert spells.label.tolist() == ["swim", "rest"] * 2
-    assert spells.start.tolist() == pytest.approx([0, 15, 30, 45], abs=4)
+    assert spells.start.tolist() == pytest.approx([0, 15, 30, 45], abs=1.5)
 
 
 def test_works_on_a_grid_without_a_clock():

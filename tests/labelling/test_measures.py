@@ -34,7 +34,12 @@ def test_a_circle_measures_as_geometry_says():
 
 def test_a_line_measures_as_geometry_says():
     found = measured(np.linspace(-50, 30, 40) + 0j)
-    expected = {"straightness": 1, "progress toward the goal": 0.8, "total turning": 0, "breadth": 0}
+    expected = {
+        "straightness": 1,
+        "progress toward the goal": 0.8,
+        "total turning": 0,
+        "breadth": 0,
+    }
     assert {name: found[name] for name in expected} == pytest.approx(expected, abs=0.01)
 
 

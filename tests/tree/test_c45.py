@@ -28,7 +28,9 @@ def test_is_a_scikit_learn_estimator(estimator, check):
 def test_a_nominal_column_gets_a_branch_for_each_value():
     floor = pd.DataFrame({"floor": ["rug"] * 3 + ["tile"] * 4 + ["wood"] * 3})
     model = ol.C45().fit(floor, ["slow"] * 3 + ["fast"] * 4 + ["stop"] * 3)
-    assert model.explain() == "floor = rug: slow (3)\nfloor = tile: fast (4)\nfloor = wood: stop (3)"
+    assert (
+        model.explain() == "floor = rug: slow (3)\nfloor = tile: fast (4)\nfloor = wood: stop (3)"
+    )
     assert str(model.rules()[0]) == "If floor = tile, then fast (right for 4 of 4 cases)."
     assert (model.get_n_leaves(), model.get_depth()) == (3, 1)
 

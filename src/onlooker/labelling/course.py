@@ -2,7 +2,7 @@
 
 import functools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -85,6 +85,13 @@ class Course:
         """The distance covered by each sample."""
         kept = _beyond_jitter(self.points)
         return np.asarray(np.interp(np.arange(len(self.at)), kept, _along(self.points[kept])))
+
+    def then(self, other: Self) -> Self:
+        """This course and the one that continues it."""
+        later = other.at if self.has_clock else other.at + self.at[-1] + 1
+        return replace(
+            self, points=np.append(self.points, other.points), at=np.append(self.at, later)
+        )
 
     def stretches(self, spans: Ints) -> Stretches:
         """The samples from `first` to `last`, for each row of `spans`."""

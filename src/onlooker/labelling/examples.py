@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 from numbers import Real
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.errors import InputError
-from onlooker.labelling.labels_table import read_labels
+from onlooker.labelling.labels_table import Labelled, read_labels
 from onlooker.tracks.header import column_key
 from onlooker.tracks.track import Track
 
@@ -34,19 +34,29 @@ class Examples:
     sources: list[int]  # which of the given tracks each is from
     kinds: tuple[Kind, ...]
     allowed: NDArray[np.bool_]  # (stretches, kinds)
+    follows: NDArray[np.bool_]  # whether each begins where the one before it ends
+
+    def take(self, which: NDArray[np.bool_]) -> "Examples":
+        """The examples of some of the tracks."""
+        stretches, sources = [*compress(self.stretches, which)], [*compress(self.sources, which)]
+        return Examples(stretches, sources, self.kinds, self.allowed[which], self.follows[which])
 
 
 def gather_examples(tracks: Sequence[Track], labels: Any) -> Examples:
     """`labels` is one for each track, a table, or the name of a column of the tracks."""
-    labelled = [row for row in _label_stretches(tracks, labels) if _names(row[2])]
-    usable = [row for row in labelled if row[1].seen.sum() > 1]
-    if lost := len(labelled) - len(usable):
+    rows = sorted(_label_stretches(tracks, labels), key=lambda row: row[:3])
+    rows = [row for row in rows if _names(row.label)]
+    usable = [row for row in rows if tracks[row.track].seen[row.first : row.stop].sum() > 1]
+    if lost := len(rows) - len(usable):
         log.warning(f"Left out {lost:,} labelled stretches that have fewer than two positions.")
-    kinds, allowed = _kinds([_names(label) for _, _, label in usable])
-    return Examples([row[1] for row in usable], [row[0] for row in usable], kinds, allowed)
+    kinds, allowed = _kinds([_names(row.label) for row in usable])
+    stretches = [tracks[row.track].cut(row.first, row.stop) for row in usable]
+    abut = [a.track == b.track and 0 <= a.stop - b.first <= 1 for a, b in pairwise(usable)]
+    sources = [row.track for row in usable]
+    return Examples(stretches, sources, kinds, allowed, np.array([False, *abut]))
 
 
-def _label_stretches(tracks: Sequence[Track], labels: Any) -> list[tuple[int, Track, object]]:
+def _label_stretches(tracks: Sequence[Track], labels: Any) -> list[Labelled]:
     import pandas as pd
 
     if isinstance(labels, str):
@@ -63,10 +73,10 @@ def _label_stretches(tracks: Sequence[Track], labels: Any) -> list[tuple[int, Tr
     labels = list(labels)
     if len(labels) != len(tracks):
         raise InputError(f"There are {len(labels)} labels for {len(tracks)} tracks; give one each.")
-    return list(zip(range(len(tracks)), tracks, labels, strict=True))
+    return [Labelled(at, 0, len(tracks[at]), label) for at, label in enumerate(labels)]
 
 
-def _from_column(tracks: Sequence[Track], key: str) -> list[tuple[int, Track, object]]:
+def _from_column(tracks: Sequence[Track], key: str) -> list[Labelled]:
     """Each run of samples with the same label."""
     import pandas as pd
 
@@ -75,7 +85,7 @@ def _from_column(tracks: Sequence[Track], key: str) -> list[tuple[int, Track, ob
         if key in track.extra:
             codes = pd.factorize(track.extra[key])[0]
             edges = np.flatnonzero(np.diff(codes, prepend=-2, append=-2)).tolist()
-            found += [(number, track.cut(a, b), track.extra[key][a]) for a, b in pairwise(edges)]
+            found += [Labelled(number, a, b, track.extra[key][a]) for a, b in pairwise(edges)]
     return found
 
 

@@ -27,7 +27,9 @@ def place(tracks: list[Track], home: Layout | None) -> list[Track]:
                 "The tracks are a speck in the arena of the examples, as if in another unit; "
                 "give their layout."
             )
-        placed = with_layouts(replace(t, layout=home) if _is_guessed(t.layout) else t for t in tracks)
+        placed = with_layouts(
+            replace(t, layout=home) if _is_guessed(t.layout) else t for t in tracks
+        )
     except InputError:
         if not _is_guessed(home):
             raise

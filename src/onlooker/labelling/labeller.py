@@ -53,8 +53,7 @@ class Labeller:
             kind, and a blank is no label.
         """
         examples = gather_examples(with_layouts(_listed(tracks)), labels)
-        courses = [Course.of(stretch) for stretch in examples.stretches]
-        model = Model.learn(courses, examples.kinds, examples.allowed, _whole(seed, "seed", 0))
+        model = Model.learn(examples, _whole(seed, "seed", 0))
         layouts = {stretch.layout for stretch in examples.stretches}
         return cls(model, layouts.pop() if len(layouts) == 1 else None)
 

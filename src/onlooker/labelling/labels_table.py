@@ -4,7 +4,7 @@ import logging
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -37,10 +37,17 @@ FURTHER = ("file", "day", "block", "session", "run")  # these name a track where
 ROUNDING = 1e-6  # seconds
 
 
-def read_labels(
-    source: "PathLike | pd.DataFrame", tracks: Sequence[Track]
-) -> list[tuple[int, Track, object]]:
-    """For each row: the number of its track, the stretch, and the label."""
+class Labelled(NamedTuple):
+    """The samples `first:stop` of a track, which is given by its place in the list."""
+
+    track: int
+    first: int
+    stop: int
+    label: object
+
+
+def read_labels(source: "PathLike | pd.DataFrame", tracks: Sequence[Track]) -> list[Labelled]:
+    """The stretch that each row labels."""
     ids = [*(key for keys in NAMES.values() for key in keys), *FURTHER]
     table = read_table(source, known=(*LABEL, *START, *END), text=(*ids, *LABEL))
     label, start, end = (
@@ -63,7 +70,7 @@ def read_labels(
     starts, ends = (_times(table, key) for key in (start, end))
     labels = table[label].tolist()
     return [
-        (owner, _stretch(tracks[owner], starts[row], ends[row], row), labels[row])
+        Labelled(owner, *_samples(tracks[owner], starts[row], ends[row], row), labels[row])
         for row, owner in enumerate(owners)
         if owner is not None
     ]
@@ -127,7 +134,7 @@ def _times(table: "pd.DataFrame", key: str | None) -> list[float]:
     return list(table[key].astype(float))
 
 
-def _stretch(track: Track, start: float, end: float, row: int) -> Track:
+def _samples(track: Track, start: float, end: float, row: int) -> tuple[int, int]:
     """Blank times mean the track's own ends. Without a clock, times count samples from 0."""
     at = np.arange(len(track)) if track.t is None else track.t
     start, end = at[0] if np.isnan(start) else start, at[-1] if np.isnan(end) else end
@@ -138,7 +145,7 @@ def _stretch(track: Track, start: float, end: float, row: int) -> Track:
             f"runs from {at[0]:g} to {at[-1]:g} {unit}; correct the row or the unit."
         )
     first, stop = at.searchsorted([start - ROUNDING, end + ROUNDING]).tolist()
-    return track.cut(min(first, len(at) - 1), max(stop, first + 1))
+    return min(first, len(at) - 1), max(stop, first + 1)
 
 
 def _listed(table: "pd.DataFrame") -> str:

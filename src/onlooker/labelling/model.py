@@ -1,16 +1,15 @@
 """What a labeller has learnt: a forest over measures, and what those measures usually are."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from onlooker.errors import InputError
 from onlooker.labelling.course import Course, Floats, Ints
-from onlooker.labelling.examples import Kind
+from onlooker.labelling.examples import Examples, Kind
 from onlooker.labelling.forest import Forest
 from onlooker.labelling.measures import Measure, measure_all
 from onlooker.labelling.windows import LONGER, Windows
@@ -19,6 +18,7 @@ log = logging.getLogger("onlooker")
 
 PERCENTILES = np.linspace(0, 100, 51)
 ORDINARY = 0.35  # a value with this share of the examples on both sides is neither high nor low
+STRADDLES = np.array([0.1, 0.25, 0.4])  # shares of a window that lie over the border of a spell
 REASONS = 3  # in one explanation
 NOTABLE = 0.01  # of probability; a measure that adds less is no reason
 
@@ -34,32 +34,20 @@ class Model:
     marks: Floats  # (kinds, measures): the mean contribution to the kind's examples
 
     @classmethod
-    def learn(
-        cls,
-        courses: Sequence[Course],
-        kinds: tuple[Kind, ...],
-        allowed: NDArray[np.bool_],
-        seed: int,
-    ) -> Self:
-        """Learn from whole examples, and from the windows of long ones, to label along time too."""
+    def learn(cls, examples: Examples, seed: int) -> Self:
+        kinds, courses = examples.kinds, [Course.of(stretch) for stretch in examples.stretches]
         windows = Windows.like(courses)
-        spans, weights = [], []
-        for course in courses:
-            long = windows.along(course)[-1] > LONGER * windows.size
-            parts = windows.spans(course, overlapping=2) if long else course.whole[:0]
-            spans.append(np.concatenate([course.whole, parts]))
-            weights += [1.0, *[max(len(parts), 1) ** -0.5] * len(parts)]
-        found = measure_all(list(zip(courses, spans, strict=True)))
+        lessons = list(_lessons(examples, courses, windows))
+        found = measure_all([(course, spans) for course, spans, _ in lessons])
         measures = tuple(key for key, values in found.items() if not np.isnan(values).any())
         for topic in {key.topic for key in found} - {key.topic for key in measures}:
             log.warning(f"Only some tracks tell the {topic}, so the labeller does without it.")
         rows = np.column_stack([found[key] for key in measures])
-        allowed = np.repeat(allowed, [len(pairs) for pairs in spans], axis=0)
-        shares = allowed * (np.array(weights) / allowed.sum(axis=1))[:, None]
+        shares = np.concatenate([np.tile(share, (len(spans), 1)) for _, spans, share in lessons])
         forest = Forest.grow(rows, shares, [m.name for m in measures], [*map(str, kinds)], seed)
         typical, marks = np.zeros((2, len(kinds), len(measures)))
-        for kind in np.flatnonzero(allowed.any(axis=0)):
-            own = rows[allowed[:, kind]]
+        for kind in np.flatnonzero(shares.any(axis=0)):
+            own = rows[shares[:, kind] > 0]
             typical[kind] = np.median(own, axis=0)
             marks[kind] = forest.contributions(own, np.full(len(own), kind)).mean(axis=0)
         percentiles = np.percentile(rows, PERCENTILES, axis=0).T
@@ -110,3 +98,24 @@ class Model:
             topic, name = self.measures[at]
             clauses.setdefault(topic, f"{name} is {values[at]:.2f} ({place})")
         return "; ".join(list(clauses.values())[:REASONS]) or "no measure stands out"
+
+
+def _lessons(
+    examples: Examples, courses: list[Course], windows: Windows
+) -> Iterator[tuple[Course, Ints, Floats]]:
+    """Spans to learn from, and their weight for each kind.
+
+    Besides each whole example, there are the windows that labelling along time will meet: those
+    within a long example, and those across a border, which take the kind at their centre.
+    """
+    shares = examples.allowed / examples.allowed.sum(axis=1, keepdims=True)
+    for at, course in enumerate(courses):
+        yield course, course.whole, shares[at]
+        if windows.along(course)[-1] > LONGER * windows.size:
+            parts = windows.spans(course, overlapping=2)
+            yield course, parts, shares[at] / np.sqrt(len(parts))
+        if examples.follows[at]:
+            both = courses[at - 1].then(course)
+            border = windows.along(both)[len(courses[at - 1].at)]
+            for side, before in ((at - 1, 1 - STRADDLES), (at, STRADDLES)):
+                yield both, windows.starting(both, border - before * windows.size), shares[side] / 2

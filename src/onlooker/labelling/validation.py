@@ -49,8 +49,7 @@ def validate(examples: Examples, folds: int, seed: int) -> Validation:
     allowed, named = examples.allowed, np.zeros(len(units), dtype=np.int64)
     with progress("Validating the labeller", fold.max() + 1) as advance:
         for held in (fold == number for number in range(fold.max() + 1)):
-            taught = [courses[at] for at in np.flatnonzero(~held)]
-            model = Model.learn(taught, examples.kinds, allowed[~held], seed)
+            model = Model.learn(examples.take(~held), seed)
             rows = model.rows([(courses[at], courses[at].whole) for at in np.flatnonzero(held)])
             named[held] = model.forest.probabilities(rows).argmax(axis=1)
             advance(1)

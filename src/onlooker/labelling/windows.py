@@ -48,11 +48,16 @@ class Windows:
         count = min(round(overlapping * spare / self.size), len(along)) + 1
         if count < 2:
             return course.whole
-        starts = np.linspace(0, spare, count)
+        spans = self.starting(course, np.linspace(0, spare, count))
+        spans[0, 0], spans[-1, 1] = 0, len(along) - 1
+        return spans
+
+    def starting(self, course: Course, starts: Floats) -> Ints:
+        """The first and last sample of the windows that start so far along."""
+        along = self.along(course)
         first = along.searchsorted(starts + 1e-9 * self.size, side="right") - 1
         last = along.searchsorted(starts + (1 - 1e-9) * self.size)
-        first[0], last[-1] = 0, len(along) - 1
-        return np.column_stack([first, last])
+        return np.column_stack([first, last]).clip(0, len(along) - 1)
 
     def spells(self, course: Course, blended: Floats) -> list[tuple[int, int, int]]:
         """(first sample, last sample, kind), end to end. One under a window's step is absorbed."""
