@@ -16,6 +16,9 @@ from onlooker.worlds.table import Table, outcome_rows
 
 SETTLED = 1e-12  # change in a sweep, relative to the values nearby: far ones can be 1e-100
 TIED = 1e-9  # relative
+WINDOW = 32  # steps deep, on a map whose front is as wide as the map
+WINDOW_SWEEPS = 300
+SETBACK = 8  # steps
 SLICE = 1 << 20  # states between two chances for Ctrl-C
 
 
@@ -31,7 +34,15 @@ def iterate(
     values[-1] = 0.0
     slices = [order[at : at + SLICE] for at in range(0, len(order), SLICE)]
     digits, shown = -math.log10(SETTLED), 0.0
-    with progress("Solving", digits) as advance:
+    with progress("Solving", 2 * digits) as advance:
+        if guess:
+            stride = math.ceil(WINDOW * math.sqrt(len(order))) + 1
+            for at in range(0, len(order), stride):
+                window = order[max(0, at - stride // 2) : at + stride]
+                for _ in range(WINDOW_SWEEPS):
+                    if _sweep(table, discount, window, values) <= SETTLED:
+                        break
+                advance(digits * stride / len(order))
         for _ in range(sweeps):
             change = max(_sweep(table, discount, states, values) for states in slices)
             if change <= SETTLED:
@@ -46,7 +57,10 @@ def backward_order(table: Table) -> NDArray[np.int32]:
     """Every state: by the fewest steps to the end, and then those that never get there."""
     states, actions = table.reward.shape
     found = search(table.successor, outcome_rows(table) // actions, [states], states + 1)
-    return np.concatenate([found.order[1:], np.flatnonzero(~found.reached)], dtype=np.int32)
+    order = np.concatenate([found.order[1:], np.flatnonzero(~found.reached)], dtype=np.int32)
+    # Those that depend on no other, such as walls, go first, or they would part neighbours.
+    alone = np.logical_and.reduceat(table.successor == states, table.first[:-1:actions])[order]
+    return np.concatenate([order[alone], order[~alone]])
 
 
 def best_actions(table: Table, discount: float, values: NDArray[np.float64]) -> NDArray[np.int64]:
@@ -80,12 +94,8 @@ def _sweep(
     change = 0.0
     for state in order:
         old = values[state]
-        if math.isnan(old):  # a first guess: as good as the best successor that has a value
-            old = -math.inf
-            for outcome in range(first[state * actions], first[(state + 1) * actions]):
-                if values[successor[outcome]] > old:
-                    old = values[successor[outcome]]
-            old, change = (old if old > -math.inf else 0.0), 1.0
+        if math.isnan(old):
+            old, change = _first_guess(table, discount, state, values), 1.0
         best, total, scale = -math.inf, 0.0, 1e-300
         for action in range(actions):
             row, ahead = state * actions + action, 0.0
@@ -97,3 +107,21 @@ def _sweep(
         values[state] = new = (1 - noise) * best + noise * total / actions
         change = max(change, abs(new - old) / (scale + abs(new)))
     return change
+
+
+@kernel(inline="always")
+def _first_guess(table: Table, discount: float, state: int, values: NDArray[np.float64]) -> float:
+    """A few steps worse than the best successor with a value.
+
+    Better low than high: a maximum forgets a low value at once, but a high one props itself up.
+    """
+    actions = table.reward.shape[1]
+    best, worst_reward = -math.inf, 0.0
+    for row in range(state * actions, (state + 1) * actions):
+        worst_reward = min(worst_reward, table.reward[state, row - state * actions])
+        for outcome in range(table.first[row], table.first[row + 1]):
+            if values[table.successor[outcome]] > best:
+                best = values[table.successor[outcome]]
+    if best == -math.inf:
+        return 0.0
+    return min(best, best * discount**SETBACK) + SETBACK * worst_reward
