@@ -40,7 +40,7 @@ def from_rtrack(text: str) -> Layout:
     """Lines such as `arena.bounds = circle x y radius` and `goal = circle x y radius`."""
     lines = (line.partition("#")[0].partition("=") for line in text.lower().splitlines())
     entries = {key.strip(): value.split() for key, _, value in lines}
-    settings = {"arena": _rtrack_shape(entries["arena.bounds"])}
+    settings = {"arena": _rtrack_shape(entries.get("arena.bounds", []))}
     if "goal" in entries:
         settings["goal"] = _rtrack_shape(entries["goal"])
     return from_arena(settings)
@@ -67,4 +67,6 @@ def _corners(shape: Any) -> ArrayLike:
 
 
 def _point(point: Any, what: str) -> Position:
-    return as_position((point.get("x"), point.get("y")) if isinstance(point, dict) else point, what)
+    if isinstance(point, dict):
+        point = point.get("center", point.get("centre", (point.get("x"), point.get("y"))))
+    return as_position(point, what)

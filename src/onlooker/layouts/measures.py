@@ -13,7 +13,7 @@ MAX_TEXT_BYTES = 40 << 20  # the largest grid, in UTF-16
 def as_position(value: Any, what: str) -> tuple[float, float]:
     """Two finite numbers."""
     try:
-        x, y = () if isinstance(value, str) else map(float, value)
+        x, y = map(float, () if isinstance(value, str) else value)
     except (TypeError, ValueError):
         x = y = math.nan
     if not (math.isfinite(x) and math.isfinite(y)):

@@ -11,7 +11,7 @@ from onlooker.files import PathLike, read_text
 from onlooker.layouts import images
 from onlooker.layouts.arenas import from_arena, from_rtrack
 from onlooker.layouts.layout import Layout, Position
-from onlooker.layouts.measures import MAX_TEXT_BYTES
+from onlooker.layouts.measures import MAX_TEXT_BYTES, as_position
 from onlooker.layouts.movingai import from_map, from_scenarios
 
 MAX_SETTINGS = 256 << 10
@@ -32,15 +32,13 @@ def read_layout(
     the top left corner, and whether y grows upward.
     """
     layout = _read(Path(path))
-    if (cell_size, tuple(origin), y_up) == (1, (0, 0), False):
+    if (cell_size, as_position(origin, "origin"), y_up) == (1, (0, 0), False):
         return layout
     if not layout.is_grid:
         raise InputError(f"{path} has a scale of its own; leave out cell_size, origin and y_up.")
     scaled = replace(layout, start=None, goals=(), cell_size=cell_size, origin=origin, y_up=y_up)
-    start, *goals = (
-        None if at is None else tuple(scaled.from_raster(at))
-        for at in (layout.start, *layout.goals)
-    )
+    start = layout.start and as_position(scaled.from_raster(layout.start), "start")
+    goals = tuple(as_position(scaled.from_raster(goal), "goal") for goal in layout.goals)
     return replace(scaled, start=start, goals=goals)
 
 
@@ -74,7 +72,7 @@ def _read(path: Path) -> Layout:
             )
         elif suffix == ".scen":
             layout = from_scenarios(text, path.parent)
-        elif re.search(r"^\s*arena\.bounds\s*=", text[:10_000], re.MULTILINE | re.IGNORECASE):
+        elif re.search(r"arena\.bounds\s*=", text[:10_000], re.IGNORECASE):
             layout = from_rtrack(text)
         elif re.match(r"\s*(type|height|width)\s", text, re.IGNORECASE):
             layout = from_map(text)
@@ -82,7 +80,7 @@ def _read(path: Path) -> Layout:
             layout = Layout.from_text(text)
     except InputError as error:
         raise InputError(f"In {path}, {str(error)[0].lower()}{str(error)[1:]}") from None
-    return replace(layout, name=path.stem)
+    return replace(layout, name=path.stem.removesuffix(".map"))
 
 
 def _settings(text: str, suffix: str) -> dict[str, Any]:

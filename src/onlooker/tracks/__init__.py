@@ -1,1 +1,4 @@
-"""Paths: the `Track` type and its readers."""
+"""Paths: the `Track` type, and how tracks are read, checked, selected and written.
+
+A file becomes columns in `table/`, and the columns become tracks in `reading/`.
+"""

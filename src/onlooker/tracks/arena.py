@@ -11,7 +11,7 @@ from onlooker.errors import InputError
 from onlooker.layouts.layout import Layout
 from onlooker.layouts.measures import MAX_CELLS
 from onlooker.tracks.placement import check_placement
-from onlooker.tracks.track import Track, are_cells, join_positions
+from onlooker.tracks.track import Track, are_cells, as_tracks, join_positions
 
 log = logging.getLogger("onlooker")
 
@@ -20,11 +20,9 @@ BRIDGE = 4  # cells: unvisited strips up to twice this wide are floor
 SETTLED = 0.95  # the share of the visited area that each half of the record must show by itself
 
 
-def with_layouts(tracks: Iterable[Track]) -> list[Track]:
+def with_layouts(tracks: Track | Iterable[Track]) -> list[Track]:
     """The tracks, checked against their layouts. Those without one share an inferred arena."""
-    tracks = [tracks] if isinstance(tracks, Track) else list(tracks)
-    if not tracks or not all(isinstance(track, Track) for track in tracks):
-        raise InputError(f"{tracks!r:.60} is not a list of tracks; get one from read_tracks.")
+    tracks = as_tracks(tracks)
     if not any(track.seen.any() for track in tracks):
         raise InputError(
             "Every point of the tracks is lost; lower likelihood, or choose another point."
@@ -39,16 +37,17 @@ def with_layouts(tracks: Iterable[Track]) -> list[Track]:
 def infer_arenas(paths: dict[str, NDArray[np.float64]]) -> dict[str, Layout | None]:
     """An arena around each name's positions, which NaN rows part into tracks. Says so."""
     arenas: dict[str, Layout | None] = {}
-    ways = {}
+    ways = set()
     for name, xy in paths.items():
         arenas[name] = None
         if not np.isnan(xy[:, 0]).all():
             arena, way = _infer(xy)
-            arenas[name], ways[way] = replace(arena, name=name or "inferred"), None
+            arenas[name] = replace(arena, name=name or "inferred")
+            ways.add(way)
     if ways:
         log.warning(
-            f"No layout was given, so the arena was inferred from the tracks: {' or '.join(ways)}. "
-            "It has no goal, and its walls are a guess."
+            "No layout was given, so the arena was inferred from the tracks: "
+            f"{' or '.join(sorted(ways))}. It has no goal, and its walls are a guess."
         )
     return arenas
 
@@ -58,7 +57,12 @@ def _infer(xy: NDArray[np.float64]) -> tuple[Layout, str]:
 
     low = np.array([np.fmin.reduce(axis) for axis in xy.T])
     high = np.array([np.fmax.reduce(axis) for axis in xy.T])
-    if low.min() >= 0 and np.prod(high + 1) <= MAX_CELLS and are_cells(xy):
+    if (
+        low.min() >= 0
+        and np.prod(high + 1) <= MAX_CELLS
+        and are_cells(xy)
+        and not _are_pixels(xy, high - low)
+    ):
         return _visited_cells(xy, high), "the cells that were visited"
     size = float((high - low).max() or 1.0) / CELLS_ACROSS
     origin = low - 1.5 * size
@@ -69,6 +73,11 @@ def _infer(xy: NDArray[np.float64]) -> tuple[Layout, str]:
     if min(binary_fill_holes(_closed(half)).sum() for half in halves) < SETTLED * floor.sum():
         floor, way = _convex(trodden), "the convex outline around them"
     return Layout(~floor, cell_size=size, origin=(origin[0], origin[1])), way
+
+
+def _are_pixels(xy: NDArray[np.float64], span: NDArray[np.float64]) -> bool:
+    """A slow animal's pixels are whole and close too, but range widely and move on the slant."""
+    return bool(span.max() > CELLS_ACROSS and (np.abs(np.diff(xy, axis=0).prod(axis=1)) > 0).any())
 
 
 def _visited_cells(xy: NDArray[np.float64], high: NDArray[np.float64]) -> Layout:

@@ -23,7 +23,8 @@ def strays(xy: Positions, layout: Layout, in_cells: bool) -> NDArray[np.int8]:
     off = ~layout.is_floor(xy) & ~np.isnan(xy[:, 0])
     level = 2 * off.astype(np.int8)
     if not in_cells and off.any():
-        level[off] = np.searchsorted([1, 2], _depth(xy[off], layout) / _slack(layout))
+        near, not_far = (_is_near_floor(xy[off], layout, n * _slack(layout)) for n in (1, 2))
+        level[off] = np.where(near, 0, np.where(not_far, 1, 2))
     return level
 
 
@@ -40,8 +41,6 @@ def too_many_strays(xy: Positions, level: NDArray[np.int8]) -> str | None:
 
 def through_walls(xy: Positions, layout: Layout) -> str | None:
     """A path that keeps passing through walls, which may be too thin to hold many positions."""
-    from scipy.ndimage import label
-
     if len(xy) > SURVEYED:  # twenty stretches
         stretches = [part[: SURVEYED // 20] for part in np.array_split(xy, 20)]
         xy = join_positions(stretches)
@@ -56,6 +55,11 @@ def through_walls(xy: Positions, layout: Layout) -> str | None:
     along = (np.arange(len(step)) - np.repeat(np.cumsum(counts) - counts, counts)) / 2
     passed = points[step] + (along / lengths[step])[:, None] * (points[step + 1] - points[step])
     suspects = np.unique(step[layout.blocked[*passed[:, ::-1].T.astype(np.intp)]])
+    allowed = 2 + lengths[steps].sum() / width / WIDTHS_A_CROSSING
+    if len(suspects) < allowed:
+        return None
+    from scipy.ndimage import label
+
     tried = suspects[:: 1 + len(suspects) // 100]
     crossings = []
     for at in tried:  # cutting a corner is no crossing, as a short way round exists
@@ -65,8 +69,7 @@ def through_walls(xy: Positions, layout: Layout) -> str | None:
         rooms = label(~layout.blocked[top:bottom, left:right], np.ones((3, 3)))[0]
         if len({rooms[row - top, col - left] for col, row in ends}) > 1:
             crossings.append(at)
-    count = len(crossings) * len(suspects) / max(1, len(tried))
-    if count < 2 + lengths[steps].sum() / width / WIDTHS_A_CROSSING:
+    if len(crossings) * len(suspects) / len(tried) < allowed:
         return None
     x, y = layout.from_raster(points[crossings[0]])
     return f"they keep passing through walls, as at ({x:g}, {y:g})"
@@ -96,13 +99,11 @@ def _slack(layout: Layout) -> float:
     return max(0.5, SLACK * float(_extent(layout).min()))
 
 
-def _depth(xy: Positions, layout: Layout) -> NDArray[np.float64]:
-    """How many cells each position off the floor is from it."""
-    from scipy.ndimage import binary_erosion
-    from scipy.spatial import KDTree
-
-    floor = ~layout.blocked
-    rim = np.argwhere(floor & ~binary_erosion(floor))[:, ::-1] + 0.5
-    points = layout.to_raster(xy).clip(-1e9, 1e9)
-    nearest = rim[KDTree(rim).query(points)[1]]
-    return np.asarray(np.hypot(*np.maximum(np.abs(points - nearest) - 0.5, 0).T))
+def _is_near_floor(xy: Positions, layout: Layout, cells: float) -> NDArray[np.bool_]:
+    """Whether there is floor within so many cells, probed on two rings."""
+    ring = cells * layout.cell_size * np.exp(2j * np.pi * np.arange(16) / 16)
+    probes = np.concatenate([ring, ring[::2] / 2])
+    near = np.zeros(len(xy), dtype=bool)
+    for probe in probes:
+        near |= layout.is_floor(xy + np.array([probe.real, probe.imag]))
+    return near

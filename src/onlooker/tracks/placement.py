@@ -58,7 +58,7 @@ def top_plus_bottom(layout: Layout, in_cells: bool) -> float:
 def _fault(xy: Positions, tracks: list[Track], layout: Layout, in_cells: bool) -> str | None:
     if np.isnan(xy[:, 0]).all():
         return None
-    ends = np.cumsum([len(track) + 1 for track in tracks])
+    ends = np.cumsum([len(track.xy) + 1 for track in tracks])
     rows = np.arange(0, len(xy), 1 if in_cells else 1 + len(xy) // (5 * SURVEYED))
     some = xy if in_cells else xy[rows]
     level = strays(some, layout, in_cells)
@@ -98,12 +98,15 @@ def _remedy(xy: Positions, tracks: list[Track], layout: Layout, in_cells: bool) 
     slips = {"y flipped": xy * (1, -1) + (0, top_plus_bottom(layout, in_cells))}
     if in_cells:
         slips["an offset of (-1, -1), as if counted from 1"] = xy - 1
+        slips["a scale of 2 and an offset of (1, 1), as its walls take up cells"] = 2 * xy + 1
     elif len(xy) < 10 * SURVEYED:
         slips |= {f"a scale of {10.0**n:g}": xy * 10.0**n for n in (3, 2, 1, -1, -2, -3)}
     for slip, moved in slips.items():
         spread = np.fmax.reduce(moved) - np.fmin.reduce(moved)
         fills = (
-            "scale" not in slip or spread.max() > max(layout.blocked.shape) * layout.cell_size / 2
+            in_cells
+            or "scale" not in slip
+            or spread.max() > max(layout.blocked.shape) * layout.cell_size / 2
         )
         if fills and not _fault(moved, tracks, layout, in_cells):
             return f"they would with {slip}"

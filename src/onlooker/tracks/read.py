@@ -2,26 +2,25 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from collections.abc import Mapping
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from onlooker.errors import InputError
 from onlooker.files import PathLike
-from onlooker.layouts.layout import Layout
 from onlooker.layouts.measures import as_position, as_positive
-from onlooker.tracks.columns import Columns
-from onlooker.tracks.homes import place, rescale
-from onlooker.tracks.matching import Layouts
 from onlooker.tracks.placement import check_placement
-from onlooker.tracks.samples import Reading, Samples
+from onlooker.tracks.reading.columns import NAMES, Columns
+from onlooker.tracks.reading.homes import Layouts, move, place
+from onlooker.tracks.reading.samples import Samples
+from onlooker.tracks.reading.schema import Choices
+from onlooker.tracks.reading.sources import read_sources
+from onlooker.tracks.reading.trials import join_trials
 from onlooker.tracks.select import select_tracks
-from onlooker.tracks.sources import read_sources
-from onlooker.tracks.track import Track
-from onlooker.tracks.trials import join_trials
+from onlooker.tracks.track import Track, unchecked_track
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,7 +46,7 @@ def read_tracks(
 
     layouts: one layout or its file, or a folder or mapping, matched by the layout column or the
         file's name. With none, the arena is inferred.
-    columns: the column of each role whose name is unusual, as in "x=PosX,y=PosY,t=Clock".
+    columns: the column of each role whose name is unusual, as in "x=PosX,y=PosY,t=Clock (ms)".
     fps: frames a second, for tables without times.
     point: the body point to follow; by default the most central one.
     likelihood: points under it are gaps; by default 0.6, and 0.2 for SLEAP's scores.
@@ -65,16 +64,18 @@ def read_tracks(
         raise InputError(f"The scale is {scale!r}; give a number other than zero.")
     shift = as_position(offset, "offset")
     rate = None if fps is None else as_positive(fps, "fps")
-    lots = read_sources(source, Reading(Columns.parse(columns), rate, point, likelihood))
+    lots = read_sources(source, Choices(Columns.parse(columns), rate, point, likelihood))
     if trials is not None:
         join_trials(lots, trials)
     _report(lots)
     for lot in lots:
-        rescale(lot, slice(None), factors, shift)
-    homes = place(lots, layouts, flip_y)
-    _tell_files_apart(lots)
-    tracks = [track for lot, home in zip(lots, homes, strict=True) for track in _cut(lot, home)]
-    tracks = select_tracks(tracks, **(where or {}))
+        move(lot, factors, shift)
+    place(lots, layouts, flip_y)
+    if len(lots) > 1:
+        _tell_files_apart(lots)
+    tracks = _cut_all(lots)
+    if where:
+        tracks = select_tracks(tracks, **where)
     if layouts is not None:
         check_placement(tracks)
     return tracks
@@ -90,36 +91,68 @@ def _report(lots: list[Samples]) -> None:
 
 
 def _tell_files_apart(lots: list[Samples]) -> None:
-    """Where files hold tracks with the same names, the file's name joins the trial's."""
-    holders = Counter(names for lot in lots for names in set(lot.names))
+    """Add a file column. Where files hold tracks with the same names, it joins the trial's name."""
+    called = [
+        {
+            *zip(
+                lot.names["subject"],
+                lot.names["trial"],
+                map(lot.homes.get, lot.names["layout"]),
+                strict=True,
+            )
+        }
+        for lot in lots
+    ]
+    holders = Counter(names for of_lot in called for names in of_lot)
     several = len({lot.stem for lot in lots}) > 1
-    for number, lot in enumerate(lots, 1):
+    for number, (lot, of_lot) in enumerate(zip(lots, called, strict=True), 1):
         if several:
-            lot.extra = {
-                "file": np.broadcast_to(np.array(lot.stem, object), len(lot.owner))
-            } | lot.extra
-        if any(holders[names] > 1 for names in lot.names):
-            prefix = lot.stem or str(number)
-            lot.names = [n._replace(trial=f"{prefix} {n.trial}".strip()) for n in lot.names]
+            stems = np.broadcast_to(np.array(lot.stem, dtype=object), len(lot.owner))
+            lot.extra = {"file": stems} | lot.extra
+        if any(holders[names] > 1 for names in of_lot):
+            trials = [f"{lot.stem or number} {trial}".strip() for trial in lot.names["trial"]]
+            lot.names["trial"] = np.array(trials, dtype=object)
 
 
-def _cut(lot: Samples, homes: Mapping[int, Layout | None]) -> Iterator[Track]:
-    starts = lot.starts
-    bounds = list(pairwise([*starts.tolist(), len(lot.owner)]))
-    # A column may be blank throughout one track, as when only some subjects had a clock.
-    has = {
-        key: np.logical_or.reduceat(
-            ~np.isnan(values.reshape(len(values), -1)[:, 0]), starts
-        ).tolist()
-        for key, values in lot.own.items()
-        if key != "xy"
-    }
-    for track, layout in homes.items():
-        rows, names = slice(*bounds[track]), lot.names[track]
-        t, heading, hands = (
-            lot.own[key][rows] if key in has and has[key][track] else None
-            for key in ("t", "heading", "hands")
+def _cut_all(lots: list[Samples]) -> list[Track]:
+    """The tracks that have a position. If none has, all are kept to show it."""
+    seen = [lot.has("xy") for lot in lots]
+    if not any(map(np.any, seen)):
+        seen = [~flags for flags in seen]
+    elif unseen := sum(int(np.sum(~flags)) for flags in seen):
+        log.warning(
+            f"Left out {unseen:,} of {sum(map(len, seen)):,} tracks, which have no position."
         )
-        extra = {key: values[rows] for key, values in lot.extra.items()}
-        subject, trial = names.subject or None, names.trial or None
-        yield Track(lot.own["xy"][rows], t, subject, layout, trial, heading, hands, extra)
+    return [track for lot, kept in zip(lots, seen, strict=True) for track in _cut(lot, kept)]
+
+
+def _cut(lot: Samples, kept: NDArray[np.bool_]) -> list[Track]:
+    bounds = lot.bounds.tolist()
+    rows = list(map(slice, bounds, bounds[1:]))
+    xys, times, headings, hands = (
+        [
+            lot.own[key][part] if has else None
+            for part, has in zip(rows, flags.tolist(), strict=True)
+        ]
+        for key, flags in (
+            ("xy", kept),
+            *((key, lot.has(key)) for key in ("t", "heading", "hands")),
+        )
+    )
+    names = (lot.names[role].tolist() for role in NAMES)
+    return [
+        unchecked_track(
+            xy=xy,
+            t=t,
+            subject=subject or None,
+            layout=lot.homes[layout],
+            trial=trial or None,
+            heading=heading,
+            hands=both_hands,
+            extra={key: values[part] for key, values in lot.extra.items()} if lot.extra else {},
+        )
+        for part, xy, t, heading, both_hands, subject, trial, layout in zip(
+            rows, xys, times, headings, hands, *names, strict=True
+        )
+        if xy is not None and layout in lot.homes
+    ]

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 from onlooker.errors import InputError
-from onlooker.tracks.cells import to_text
-from onlooker.tracks.columns import listed
-from onlooker.tracks.header import column_key
+from onlooker.layouts.layout import Layout
+from onlooker.tracks.table.cells import to_text
+from onlooker.tracks.table.titles import column_key, listed
 from onlooker.tracks.track import Track
 
 
@@ -22,8 +22,12 @@ def select_tracks(tracks: Iterable[Track], /, **wanted: object) -> list[Track]:
     """The tracks that have the given values, as in `layout="m03", group=[1, 2]`."""
     tracks = list(tracks)
     for column, values in wanted.items():
-        several = isinstance(values, Iterable) and not isinstance(values, str)
-        texts = {to_text(value) for value in (values if several else [values])}  # type: ignore[attr-defined]
+        choices = (
+            [values] if isinstance(values, str) or not isinstance(values, Iterable) else values
+        )
+        texts = {
+            to_text(choice.name if isinstance(choice, Layout) else choice) for choice in choices
+        }
         facts = facts_of(tracks, column)
         if absent := sorted(texts - {*facts}):
             raise InputError(f"No track has {column} {absent[0]!r}; choose among {listed(facts)}.")
@@ -47,8 +51,8 @@ def facts_of(tracks: list[Track], column: str) -> list[str]:
 
 
 def _constant(track: Track, key: str) -> str:
-    cells = set(track.extra[key].tolist()) if key in track.extra else ()
-    texts = {to_text(cell) for cell in cells} - {""}
+    cells = set(track.extra[key].tolist()) if key in track.extra else set()
+    texts = {cell if isinstance(cell, str) else to_text(cell) for cell in cells} - {""}
     if len(texts) > 1:
         raise InputError(
             f"{key!r} changes along {track.title}; choose a column with one value for each track."

@@ -107,6 +107,21 @@ class Track:
         return [self.cut(start, stop) for start, stop in edges.reshape(-1, 2).tolist()]
 
 
+def as_tracks(given: Track | Iterable[Track]) -> list[Track]:
+    """What a user passed for tracks, as a list of at least one."""
+    tracks = list(given) if isinstance(given, Iterable) else [given]
+    if not tracks or not all(isinstance(track, Track) for track in tracks):
+        raise InputError(f"{given!r:.60} is not a list of tracks; get one from read_tracks.")
+    return tracks
+
+
+def unchecked_track(**fields: object) -> Track:
+    """A track from every one of its fields, for a reader that has checked them in bulk."""
+    track = object.__new__(Track)
+    object.__setattr__(track, "__dict__", fields)
+    return track
+
+
 def move_by_cells(tracks: Sequence[Track]) -> bool:
     """Whether the tracks go from cell to nearby cell, unlike positions rounded to pixels."""
     in_grids = all(track.layout is None or track.layout.is_grid for track in tracks)
@@ -117,7 +132,7 @@ def are_cells(xy: NDArray[np.float64]) -> bool:
     """Whether positions are whole numbers and nearly every move is of at most two cells."""
     if any((part > np.floor(part)).any() for part in (xy[:100], xy)):  # most fail at once
         return False
-    moves = np.maximum(*np.abs(np.diff(xy, axis=0)).T)
+    moves = np.maximum(*np.abs(np.diff(xy[:100_000], axis=0)).T)
     return bool(np.sum(moves > 2) <= 1 + 0.05 * np.sum(moves > 0))
 
 

@@ -1,15 +1,15 @@
 """Tracks as a table, and any table as a CSV file that is safe to open in a spreadsheet."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from onlooker.errors import InputError
 from onlooker.files import PathLike, write_atomically
-from onlooker.tracks.cells import protect
-from onlooker.tracks.columns import HANDS, TRACK_INDEX
-from onlooker.tracks.track import Track
+from onlooker.tracks.reading.columns import HANDS, NAMES, WRITTEN
+from onlooker.tracks.table.cells import protect
+from onlooker.tracks.track import Track, as_tracks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -17,14 +17,15 @@ if TYPE_CHECKING:
 
 def write_table(frame: "pd.DataFrame", path: PathLike) -> None:
     """Write a CSV file, without the index, in which text such as `=1+1` or `007` stays text."""
+    protect_once = cache(protect)
 
     def protected(cell: object) -> object:
-        return protect(cell) if isinstance(cell, str) else cell
+        return protect_once(cell) if isinstance(cell, str) else cell
 
     safe = frame.rename(columns=protected)
     for at, (_, column) in enumerate(frame.items()):
         if column.dtype.kind in "OU":
-            safe.isetitem(at, column.astype(object).map(protected))
+            safe.isetitem(at, np.fromiter(map(protected, column.tolist()), object, len(column)))
     data = safe.to_csv(index=False, lineterminator="\n")
     with write_atomically(path) as stream:
         # Excel reads accents rightly only after a byte order mark.
@@ -40,15 +41,12 @@ def tracks_to_frame(tracks: Iterable[Track]) -> "pd.DataFrame":
     """One row for each sample. The layouts appear by name."""
     import pandas as pd
 
-    tracks = list(tracks)
-    if not tracks:
-        raise InputError("There are no tracks to write; give at least one.")
+    tracks = as_tracks(tracks)
     lengths = [len(track) for track in tracks]
     names = [(t.subject or "", t.trial or "", t.layout.name if t.layout else "") for t in tracks]
     frame = pd.DataFrame(np.repeat(np.array(names, dtype=object), lengths, axis=0))
-    frame.columns = ["subject", "trial", "layout"]
-    if len(set(names)) < len(names):
-        frame[TRACK_INDEX] = np.repeat(np.arange(len(tracks)), lengths)
+    frame.columns = list(NAMES)
+    frame["track_index"] = np.repeat(np.arange(len(tracks)), lengths)
     on_grid = all(track.on_grid for track in tracks)
     parts = [_columns(track, ("col", "row") if on_grid else ("x", "y")) for track in tracks]
     for key in dict.fromkeys(key for part in parts for key in part):
@@ -66,6 +64,6 @@ def _columns(track: Track, axes: tuple[str, str]) -> dict[str, Any]:
     columns |= dict(zip(axes, track.xy.T, strict=True)) | {"heading_rad": track.heading}
     if track.hands is not None:
         columns |= dict(zip(HANDS, track.hands.reshape(-1, 4).T, strict=True))
-    taken = {*columns, "subject", "trial", "layout", "x", "y", "col", "row", TRACK_INDEX}
+    taken = {*columns, *WRITTEN, *HANDS, "x", "y", "col", "row"}
     columns |= {f"extra_{key}" if key in taken else key: v for key, v in track.extra.items()}
     return {key: values for key, values in columns.items() if values is not None}

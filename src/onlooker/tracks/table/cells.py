@@ -11,11 +11,14 @@ _MISSING = re.compile(r"[-\u2013\u2014?.]*|n/?a|nan|null|none|#[a-z/0]+[!?]?", r
 _PLAIN = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|[-+]?inf(inity)?", re.IGNORECASE)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?P<group>[,. '\u2019])\d{3}((?P=group)\d{3})*([.,]\d+)?")
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")  # 1,234: a thousand and more, or about one?
+_SUMMARY = re.compile(
+    r"(.* |sub)?totals?|sum|summe|gesamt|mean|average|median|sd|std", re.IGNORECASE
+)
 
 # Text that a spreadsheet would run as a formula, or turn into a number, date or truth value.
 _ALTERED = re.compile(
     r"(?!(0|-?[1-9]\d{0,10})\Z)"
-    r"([\s'=+@-].*|[$(.]?\d[\d\s.,:/%)-]*(e[-+]?\d+|[ap]m)?|true|false"
+    r"([\s'=+@-].*|.*\s|[$(.]?\d[\d\s.,:/%)-]*(e[-+]?\d+|[ap]m)?|true|false"
     r"|(\d+[ -]?)?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(ch|il|e|y|t)?[ -]?\d*)",
     re.IGNORECASE | re.DOTALL,
 )
@@ -30,7 +33,8 @@ def to_text(cell: object) -> str:
     """A cell as a name. Undoes `protect`, and the 5.0 that workbooks make of 5."""
     if isinstance(cell, float):
         return "" if math.isnan(cell) else str(int(cell) if cell.is_integer() else cell)
-    text = unicodedata.normalize("NFC", str(cell))
+    text = str(cell).rstrip("\0")
+    text = unicodedata.normalize("NFKC" if text.isdecimal() else "NFC", text)
     return text[1:] if text[:1] == "'" and _ALTERED.fullmatch(text[1:]) else text.strip()
 
 
@@ -43,6 +47,17 @@ def is_number(cell: str) -> bool:
     """Whether the cell is a number under some locale."""
     text = _tidy(cell)
     return bool(_PLAIN.fullmatch(text) or _GROUPED.fullmatch(text))
+
+
+def is_word(cell: str) -> bool:
+    """Whether a cell must stay text. 007 must."""
+    plain = is_number(cell) and not re.fullmatch(r"0\d+", cell)
+    return not (plain or is_missing(cell) or cell.lower() in ("true", "false"))
+
+
+def is_summary(cell: str) -> bool:
+    """Whether the cell is the label of a row of totals or means."""
+    return bool(_SUMMARY.fullmatch(cell.strip(" :")))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:

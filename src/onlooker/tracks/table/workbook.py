@@ -8,7 +8,7 @@ import zlib
 
 from onlooker.errors import InputError
 from onlooker.files import PathLike, read_bytes
-from onlooker.tracks.cells import to_text
+from onlooker.tracks.table.cells import to_text
 
 SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 MAX_BYTES = 200 << 20
@@ -17,7 +17,7 @@ MAX_CELLS = 50_000_000
 
 
 def read_sheets(path: PathLike) -> dict[str, bytes]:
-    """Each sheet's name and UTF-8 text."""
+    """The name and UTF-8 text of each sheet that is not empty."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     stream = io.BytesIO(read_bytes(path, MAX_BYTES))
@@ -34,12 +34,14 @@ def read_sheets(path: PathLike) -> dict[str, bytes]:
         raise InputError(f"{path} is not a readable workbook ({error}); save it again.") from None
     texts = {}
     for name, rows in sheets.items():
+        if not rows:
+            continue
         text = io.StringIO()
         csv.writer(text).writerows(
             [cell if isinstance(cell, str) else to_text(cell) for cell in row] for row in rows
         )
         texts[name] = text.getvalue().encode()
-    return texts
+    return texts or {"": b""}
 
 
 def _check_size(archive: zipfile.ZipFile, path: PathLike) -> None:

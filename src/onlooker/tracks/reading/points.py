@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.errors import InputError
-from onlooker.tracks.columns import listed
-from onlooker.tracks.header import UNITS, UnsuitableTableError, column_key
-from onlooker.tracks.table import Table
+from onlooker.tracks.table import Table, UnsuitableTableError
+from onlooker.tracks.table.titles import UNITS, column_key, listed
 
 # The least trust that a point needs. SLEAP's scores run lower than DeepLabCut's likelihoods.
 LEAST_TRUST = {"likelihood": 0.6, "confidence": 0.6, "score": 0.2}
@@ -18,10 +17,9 @@ LEAST_TRUST = {"likelihood": 0.6, "confidence": 0.6, "score": 0.2}
 _INDIVIDUAL = re.compile(r"((arena|ind|individual|animal|subject|id|fish|mouse|rat|fly)?_?\d++_?)+")
 _FILLERS = {*UNITS, "pos", "position", "coord", "coordinate", "in"}
 _SCENERY = re.compile("arena|maze|goal|target|platform|object|corner|zone|regionofinterest")
-# Body points from the middle outward. TRex's bare X and Y are the head, so its centroid leads.
+# Body points from the middle outward.
 _PREFERRED = (
     "^wcentroid$",
-    "^$",
     "^(?!.*(head|tail|ear|eye)).*(centroid|cent(er|re)|midbody|bodymid)",
     "^(body|mid|middle|com)$|thorax|torso|trunk",
     "spine|back|abdomen",
@@ -42,6 +40,7 @@ class Point:
     least_trust: float = 0.0
     name: str = ""
     individual: str = ""
+    z: int | None = None
 
     def read(self, table: Table) -> tuple[NDArray[np.float64], int]:
         """The positions, NaN where the tracker was unsure, and how many of those there are."""
@@ -71,7 +70,8 @@ def find_points(table: Table, likelihood: float | None) -> list[Point]:
             kinds = LEAST_TRUST if name or individual else ["likelihood"]
             kind = next((kind for kind in kinds if kind in found), "")
             least = LEAST_TRUST.get(kind, 0.0) if likelihood is None else likelihood
-            points.append(Point(found["x"], found["y"], found.get(kind), least, name, individual))
+            x, y, trust, z = found["x"], found["y"], found.get(kind), found.get("z")
+            points.append(Point(x, y, trust, least, name, individual, z))
     if not points and table.titles in (["1", "2"], ["0", "1"]):
         return [Point(0, 1)]
     return points
@@ -95,9 +95,8 @@ def choose_point(table: Table, points: list[Point], wanted: str | None) -> list[
         raise InputError(f"{table.name} has no body point {wanted!r}; {others}.")
     if len(by_name) == 1:
         return points
-    if "" in by_name and "wcentroid" not in by_name:
-        plain = [point for point in by_name[""] if not point.individual]
-        return plain or by_name[""]
+    if "" in by_name and "wcentroid" not in by_name:  # TRex's bare X and Y are the head
+        return [point for point in by_name[""] if not point.individual] or by_name[""]
     return by_name[_most_central(table, by_name)]
 
 
@@ -134,15 +133,17 @@ def _describe(table: Table) -> list[tuple[str, str, str]]:
     animals = set(individuals[1:]) - {"", "single"}  # "single" holds the landmarks
     return [
         (individual.strip(), column_key(name), "" if animals and individual == "single" else key)
-        for individual, name, key in zip(individuals, names, table.keys, strict=False)
+        for individual, name, key in zip(
+            individuals, names, map(column_key, table.titles), strict=False
+        )
     ]
 
 
 def _split_title(title: str) -> tuple[str, str, str]:
     """Take apart "nose.x", "X center", "PosX", "x2" or "X_Arena0_Ind0"."""
-    key = column_key(re.sub(r"(?<=[a-z])(?=[XY]\b)", " ", title))
-    key = re.sub(r"^([xy])(?=\d|pos|coord)|^(pos|position)(?=[xy]$)", r"\g<0>_", key)
+    key = column_key(re.sub(r"(?<=[a-z])(?=[XYZ]\b)", " ", title))
+    key = re.sub(r"^([xyz])(?=\d|pos|coord)|^(pos|position)(?=[xyz]$)", r"\g<0>_", key)
     words = key.split("_")
-    part = next((word for word in words if word in ("x", "y", *LEAST_TRUST)), "")
+    part = next((word for word in words if word in ("x", "y", "z", *LEAST_TRUST)), "")
     rest = "_".join(word for word in words if word != part and word not in _FILLERS)
     return (rest, "", part) if _INDIVIDUAL.fullmatch(rest) else ("", rest, part)

@@ -5,8 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from onlooker.errors import InputError
-from onlooker.tracks.delimited import MAX_ROWS
-from onlooker.tracks.table import Table
+from onlooker.tracks.table import MAX_ROWS, Table, UnsuitableTableError
 
 SUFFIXES = (".h5", ".hdf5")
 MAX_VALUES = 200_000_000
@@ -19,7 +18,9 @@ def read_analysis(path: Path) -> Table:
     try:
         import h5py
     except ImportError:
-        raise InputError(f"Reading {path} needs h5py; run pip install 'onlooker[sleap]'.") from None
+        raise UnsuitableTableError(
+            f"Reading {path} needs h5py; run pip install 'onlooker[sleap]'."
+        ) from None
     try:
         with h5py.File(path) as file:
             count, axes, _, frames = file["tracks"].shape
@@ -51,8 +52,8 @@ def read_analysis(path: Path) -> Table:
         frame = pd.DataFrame(dict(enumerate(columns.values())))
     except InputError:
         raise
-    except (OSError, KeyError, ValueError, AttributeError, IndexError) as error:
-        raise InputError(
+    except (OSError, KeyError, ValueError, AttributeError, IndexError, TypeError) as error:
+        raise UnsuitableTableError(  # such as the one that DeepLabCut saves beside each CSV file
             f"{path} is not a SLEAP analysis file ({error!s:.80}); export one, or a CSV file."
         ) from None
-    return Table(frame, list(columns), [], None, str(path), path.stem.removesuffix(".analysis"))
+    return Table(frame, list(columns), str(path), stem=path.stem.removesuffix(".analysis"))

@@ -1,16 +1,17 @@
-"""Which column holds what."""
+"""The names that columns go by."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Self
 
 from onlooker.errors import InputError
-from onlooker.tracks.header import UnsuitableTableError, column_key
-from onlooker.tracks.table import Table, spellings
+from onlooker.tracks.table import Table, UnsuitableTableError
+from onlooker.tracks.table.titles import column_key, listed, spellings, unit_of
 
 HANDS = ("left_x", "left_y", "right_x", "right_y")
-TRACK_INDEX = "track_index"  # written only to part tracks that share all their names
+NAMES = ("subject", "trial", "layout")
+WRITTEN = (*NAMES, "track_index", "step")  # how `write_tracks` begins a table
 
 
 def _numbered(names: str) -> tuple[str, ...]:
@@ -24,7 +25,7 @@ ROLES = {
         *_numbered("subject participant animal individual person player agent rat mouse fish"),
         *("subj", "individuals", "identity", "id"),
     ),
-    "trial": _numbered("trial episode bout run track trajectory path session"),
+    "trial": _numbered("trial episode bout run track trajectory session"),
     "layout": _numbered("layout map maze"),
     "t": (
         *("t", "time", "trialtime", "seconds", "sec", "secs", "recordingtime", "elapsed"),
@@ -41,9 +42,9 @@ ROLES = {
     **{hand: (hand, hand.replace("_", "hand")) for hand in HANDS},
 }
 # Any of these parts one track from the next, whichever of them names the trial.
-DIVIDERS = (*ROLES["trial"], *_numbered("day block"), TRACK_INDEX)
+DIVIDERS = {*ROLES["trial"], *_numbered("day block group species condition cohort experiment")}
 
-_NAMES = {name for names in ROLES.values() for name in names}
+_USUAL = {name for names in ROLES.values() for name in names}
 _IDS = {*ROLES["subject"], *ROLES["trial"], *ROLES["layout"]}
 _AXIS = re.compile(r"(^|_|pos)[xy](\d|_|pos|$)")
 
@@ -80,29 +81,38 @@ class Columns:
     def knows(self, key: str) -> bool:
         """Whether a key is one that a table of tracks would have."""
         mine = key in map(column_key, self.chosen.values())
-        return mine or bool(spellings(key) & _NAMES or _AXIS.search(key))
+        return mine or bool(spellings(key) & _USUAL or _AXIS.search(key))
 
     def is_id(self, key: str) -> bool:
         """Whether a key's column holds names, which stay text."""
-        mine = [self.chosen[role] for role in ("subject", "trial", "layout") if role in self.chosen]
+        mine = [self.chosen[role] for role in NAMES if role in self.chosen]
         return key in map(column_key, mine) or bool(spellings(key) & _IDS)
 
     def locate(self, table: Table) -> dict[str, int]:
         """The place of each role that the table has."""
         found = {role: _named(table, name) for role, name in self.chosen.items()}
         for role, names in ROLES.items():
-            if role not in found and (at := table.find(names)) not in (None, *found.values()):
+            if role in found or (at := table.find(names)) is None or at in found.values():
+                continue
+            # A frame may be a picture's name, and a row that of a well in a plate.
+            if role in (*NAMES, "t") or table.looks_numeric(at):
                 found[role] = at
         stamps = [at for at, key in enumerate(table.keys) if key.endswith("_timestamp")]
         if "t" not in found and stamps:  # Bonsai's Item3.Timestamp
             found["t"] = stamps[0]
-        if "t" in found and spellings(table.keys[found["t"]]) & {*ROLES["frame"]}:
+        if "t" in found and {table.keys[found["t"]], self.unit(table, found, "t")} & {
+            *ROLES["frame"]
+        }:
             found["frame"] = found.pop("t")
         if "subject" in found and "subject" not in self.chosen:
             at = found["subject"]
             if table.keys[at] == "id" and len(table) > 1 and table.frame[at].is_unique:
                 del found["subject"]  # it numbers the rows
         return found
+
+    def unit(self, table: Table, roles: Mapping[str, int], role: str) -> str:
+        """The unit of a role's column: the user's, as in "t=time (ms)", or else its title's."""
+        return unit_of(self.chosen.get(role, "")) or unit_of(table.titles[roles[role]])
 
 
 def _named(table: Table, name: str) -> int:
@@ -114,10 +124,3 @@ def _named(table: Table, name: str) -> int:
             f"{table.name} has no column {name!r}; choose among {listed(table.titles)}."
         )
     return at
-
-
-def listed(names: Iterable[str]) -> str:
-    """The first few of some names, for a message."""
-    distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - 30} more" if len(distinct) > 30 else ""
-    return ", ".join(repr(name[:40]) for name in distinct[:30]) + more

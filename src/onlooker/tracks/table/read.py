@@ -1,0 +1,128 @@
+"""Tables from files and DataFrames."""
+
+import logging
+import os
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from onlooker.errors import InputError
+from onlooker.files import PathLike, read_bytes, read_text
+from onlooker.tracks.table import workbook
+from onlooker.tracks.table.delimited import parse
+from onlooker.tracks.table.table import MAX_ROWS, Table
+from onlooker.tracks.table.times import DATED, Seconds, to_seconds
+from onlooker.tracks.table.titles import Known, spellings, unit_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger("onlooker")
+
+MAX_BYTES = 2 << 30
+
+
+def read_table(
+    source: "PathLike | pd.DataFrame",
+    known: Collection[str] = (),
+    text: Collection[str] = (),
+    seconds: Collection[str] = (),
+) -> "pd.DataFrame":
+    """A file's table with columns named by `column_key`, each as numbers or else as text.
+
+    `known` keys find the header under title rows, and the sheet. `text` keys stay text.
+    `seconds` keys are read as seconds, also from `start_ms`, "Start (min)" or 01:05.2.
+    """
+    import pandas as pd
+
+    table = best_table(source, {*known, *text, *seconds}.__contains__, text.__contains__)
+    columns: dict[str, object] = {}
+    for at, key in enumerate(table.keys):
+        if timed := spellings(key) & {*seconds}:
+            columns[key if key in timed else min(timed)] = _elapsed(table, at)
+        elif key and key not in columns:
+            if table.keys.count(key) > 1:
+                table.find([key])  # refuses twins that differ
+            columns[key] = table.strings(at) if key in text else table.values(at)
+    return pd.DataFrame(columns)
+
+
+def best_table(source: "PathLike | pd.DataFrame", known: Known, is_text: Known) -> Table:
+    """The table, or of a workbook's the one with most known columns, less its blank rows."""
+    tables = open_tables(source, known, is_text)
+    table = max(tables, key=lambda table: (sum(map(known, table.keys)), len(table) > 0))
+    table = table.without_blank_rows()
+    if not len(table):
+        raise InputError(f"{table.name} has no rows of data; check that it was saved whole.")
+    return table
+
+
+def open_tables(source: "PathLike | pd.DataFrame", known: Known, is_text: Known) -> list[Table]:
+    """The table in a text file or a DataFrame, or one for each sheet of a workbook."""
+    if not isinstance(source, str | os.PathLike):
+        return [_from_frame(source)]
+    path = Path(source)
+    if path.suffix.lower() in workbook.SUFFIXES:
+        sheets = workbook.read_sheets(path)
+    else:
+        data = read_bytes(path, MAX_BYTES)  # ASCII is UTF-8 already, which saves two copies
+        sheets = {"": data if data.isascii() else read_text(path, MAX_BYTES).encode()}
+    tables = []
+    for sheet, data in sheets.items():
+        name = f"sheet {sheet!r} of {path}" if len(sheets) > 1 else str(path)
+        table = replace(parse(data, name, known, is_text), stem=path.stem, sheet=sheet)
+        tables.append(_without_sums(_without_repeated_headers(table)))
+    return tables
+
+
+def _elapsed(table: Table, at: int) -> Seconds:
+    t, kind = to_seconds(table, at, unit_of(table.titles[at]))
+    if kind == DATED:
+        raise InputError(f"Column {table.titles[at]!r} of {table.name} holds dates; give seconds.")
+    return t
+
+
+def _from_frame(frame: "pd.DataFrame") -> Table:
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"{frame!r:.60} is not a table; give a file's path or a DataFrame.")
+    if len(frame) > MAX_ROWS:
+        raise InputError(f"The table is over the limit of {MAX_ROWS:,} rows; keep fewer samples.")
+    if frame.columns.nlevels > 1:  # DeepLabCut's, laid out here as in its CSV files
+        levels = [
+            [str(name), *map(str, frame.columns.get_level_values(at))]
+            for at, name in enumerate(frame.columns.names)
+        ]
+        frame = frame.set_axis(levels[-1][1:], axis=1).reset_index(names="coords")
+    else:
+        named = [name for name in frame.index.names if name and name not in frame.columns]
+        frame = frame.reset_index(named) if named else frame
+        levels = [[str(title) for title in frame.columns]]
+    frame = frame.set_axis(range(frame.shape[1]), axis=1).reset_index(drop=True)
+    return Table(frame, levels[-1], "the table", above=levels[:-1])
+
+
+def _without_repeated_headers(table: Table) -> Table:
+    """Files that were joined end to end bring their headers along."""
+    frame, titles = table.frame, table.titles
+    if len(titles) < 2 or any(dtype.kind in "biuf" for dtype in frame.dtypes):
+        return table
+    return replace(table, frame=frame[(frame[0] != titles[0]) | (frame[1] != titles[1])])
+
+
+def _without_sums(table: Table) -> Table:
+    """Drop a last row that has no label, a blank cell, and the sums of its columns."""
+    if len(table) < 4 or not table.frame.iloc[-1].isna().any():
+        return table
+    last = table.frame.iloc[-1].dropna()
+    body = table.frame[last.index].iloc[:-1]
+    if len(last) < 2 or any(dtype.kind not in "if" for dtype in body.dtypes):
+        return table
+    if table.frame.iloc[-2].count() == len(last) or not np.allclose(body.sum(), last.astype(float)):
+        return table
+    log.warning(f"Left out the last row of {table.name}: it holds the sums of the others.")
+    return replace(table, frame=table.frame.iloc[:-1])

@@ -1,0 +1,157 @@
+"""Columns that give their cells as numbers or as text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.errors import InputError
+from onlooker.tracks.table.cells import decimal_mark, is_number, is_word, to_number, to_text
+from onlooker.tracks.table.titles import column_key, spellings
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_ROWS = 20_000_000
+
+_DRESSED_COUNT = re.compile(r"\d{1,15}[.,]0+|\d([.,]\d+)?E\+0\d")  # 12 as 12.00 or 1.2E+01
+
+Row = Sequence[str]
+
+
+class UnsuitableTableError(InputError):
+    """A file without the columns that are looked for. Among others, it is passed over."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table as it stands in its file. Columns are addressed by their place."""
+
+    frame: "pd.DataFrame"  # its columns are numbered
+    titles: list[str]
+    name: str  # for messages
+    above: Sequence[Row] = ()  # the rows over the header
+    mark: str | None = None  # the decimal mark, where the first rows show it
+    stem: str = ""  # the file's name without its suffix
+    sheet: str = ""
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """Each column's name in one spelling, with its brackets if only they tell it apart."""
+        wholes = defaultdict(set)
+        for title in self.titles:
+            wholes[column_key(title)].add(column_key(title, whole=True))
+        return [column_key(t, whole=len(wholes[column_key(t)]) > 1) for t in self.titles]
+
+    def find(self, names: Iterable[str]) -> int | None:
+        """The column with the first of these names, however it is spaced, with or without unit."""
+        for name in names:
+            if found := self._places.get(name):
+                for at in found[1:]:
+                    if not np.array_equal(self.strings(at), self.strings(found[0])):
+                        raise InputError(
+                            f"{self.name} has columns {self.titles[found[0]]!r} and "
+                            f"{self.titles[at]!r}; rename or remove one."
+                        )
+                return found[0]
+        return None
+
+    def text(self, at: int) -> tuple[NDArray[np.intp], NDArray[np.object_]]:
+        """A column as codes into its distinct texts. A blank is the empty text."""
+        import pandas as pd
+
+        column = self.frame[at]
+        if column.dtype == object:
+            # Names come in long runs of one object, and addresses are far quicker to compare.
+            addresses = np.frombuffer(column.to_numpy().tobytes(), dtype=np.intp)
+            runs = np.flatnonzero(np.append(len(self) > 0, addresses[1:] != addresses[:-1]))
+        else:
+            runs = np.arange(len(self))
+        codes, distinct = pd.factorize(column.take(runs))
+        cells = [*map(to_text, distinct), ""]  # a blank's code is -1
+        if all(_DRESSED_COUNT.fullmatch(str(cell)) for cell in distinct):
+            cells = [cell and to_text(float(cell.replace(",", "."))) for cell in cells]
+        merged, texts = pd.factorize(np.array(cells, dtype=object))
+        return np.repeat(merged[codes], np.diff(runs, append=len(self))), texts
+
+    def strings(self, at: int) -> NDArray[np.object_]:
+        """A column as text."""
+        codes, texts = self.text(at)
+        return texts[codes]
+
+    def numbers(self, at: int) -> NDArray[np.float64]:
+        """A column as numbers, NaN where missing."""
+        import pandas as pd
+
+        column = self.frame[at]
+        if column.dtype.kind in "biuf":
+            return np.asarray(column.to_numpy(dtype=float, na_value=np.nan))
+        codes, distinct = pd.factorize(column)
+        cells = [cell if isinstance(cell, float) else str(cell) for cell in distinct]
+        texts = [cell for cell in cells if isinstance(cell, str)]
+        mark = decimal_mark(texts)
+        if mark is None:  # 1.234 is in doubt only beside decimal commas
+            has_commas = any("," in text for text in texts)
+            mark = self.mark if has_commas else None if self.mark == "," else "."
+        values = np.full(len(cells) + 1, np.nan)
+        for code, cell in enumerate(cells):
+            try:
+                values[code] = to_number(cell, mark) if isinstance(cell, str) else cell
+            except ValueError as error:
+                raise self.refusal(at, int(np.argmax(codes == code)), str(error)) from None
+        return np.asarray(values[codes])
+
+    def values(self, at: int) -> NDArray[Any]:
+        """A column as numbers if every cell is one, else as text."""
+        column = self.frame[at]
+        if isinstance(column.dtype, np.dtype) and column.dtype.kind in "biufmM":
+            return np.array(column)
+        if not self.looks_numeric(at):
+            return self.strings(at)
+        cells = [str(cell) for cell in column.unique()]
+        if not any(map(is_word, cells)):
+            with suppress(InputError):  # such as 1,234, which does no harm as text
+                are_counts = all(cell.isdecimal() and len(cell) < 16 for cell in cells)
+                return self.numbers(at).astype(int if are_counts else float)
+        return self.strings(at)
+
+    def looks_numeric(self, at: int) -> bool:
+        """Whether there is a number among a column's first cells."""
+        column = self.frame[at]
+        return column.dtype.kind in "iuf" or any(is_number(str(c)) for c in column[:1000].unique())
+
+    def refusal(self, at: int, row: int, fault: str) -> InputError:
+        """The error for one cell."""
+        cell, number = self.frame[at].iloc[row], self.frame.index[row] + 1
+        return InputError(
+            f"{str(cell)[:40]!r} in column {self.titles[at]!r}, data row {number} of {self.name}, "
+            f"{fault}."
+        )
+
+    def without_blank_rows(self) -> Self:
+        """The table less the rows with nothing in them."""
+        blank = np.ones(len(self), dtype=bool)
+        for at in sorted(
+            self.frame, key=lambda at: self.frame[at].dtype.kind == "O"
+        ):  # text is slow
+            blank &= self.frame[at].isna().to_numpy()
+            if not blank.any():
+                return self
+        return replace(self, frame=self.frame[~blank])
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for at, key in enumerate(self.keys):
+            for name in spellings(key) - {""}:
+                places[name].append(at)
+        return places
