@@ -1,6 +1,7 @@
 """A yes-or-no question about one variable: the stuff of rules and triggers."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from onlooker.bodies.body import Variable
@@ -16,13 +17,28 @@ class Condition:
 
     def clause(self, variable: Variable) -> str:
         """The condition in words."""
-        if variable.negation:
-            return variable.clause if self.above else variable.negation
-        if not variable.whole:
-            amount = f"{'at least' if self.above else 'under'} {self.threshold:g}"
-        elif self.above:
-            amount = f"{math.ceil(self.threshold)} or more"
-        else:
-            most = math.ceil(self.threshold) - 1
-            amount = f"{most} or fewer" if most else "0"
-        return variable.clause.replace("{}", amount)
+        return word_conditions([self], variable)
+
+
+def word_conditions(conditions: Sequence[Condition], variable: Variable) -> str:
+    """One clause for conditions that all ask about the same variable."""
+    if variable.negation:
+        return " and ".join(variable.clause if c.above else variable.negation for c in conditions)
+    low = max((each.threshold for each in conditions if each.above), default=None)
+    high = min((each.threshold for each in conditions if not each.above), default=None)
+    return variable.clause.replace("{}", (_count if variable.whole else _amount)(low, high))
+
+
+def _amount(low: float | None, high: float | None) -> str:
+    if high is None:
+        return f"at least {low:g}"
+    return f"under {high:g}" if low is None else f"between {low:g} and {high:g}"
+
+
+def _count(low: float | None, high: float | None) -> str:
+    if high is None:
+        return f"{math.ceil(low or 0)} or more"
+    most = math.ceil(high) - 1
+    if low is None:
+        return f"{most} or fewer" if most else "0"
+    return f"exactly {most}" if math.ceil(low) == most else f"{math.ceil(low)} to {most}"

@@ -62,6 +62,13 @@ class Choices:
             met &= self._met[condition]
         return met
 
+    def distinct(self, rules: list[Conjunction], more: list[Conjunction]) -> list[Conjunction]:
+        """`rules`, and those of `more` that do not say the same as an earlier one."""
+        firsts: dict[bytes, Conjunction] = {}
+        for rule in rules + more:
+            firsts.setdefault(np.packbits(self.meets(rule)).tobytes(), rule)
+        return list(dict.fromkeys([*rules, *firsts.values()]))
+
     def design(self, rules: list[Conjunction]) -> NDArray[np.bool_]:
         """[rule, value, step]."""
         design = np.empty((len(rules), *self.base.shape), bool)

@@ -54,9 +54,10 @@ def preference_facts(vocabulary: Vocabulary, control: int) -> dict[str, Fact]:
 
     for other, each in enumerate(vocabulary.controls):
         add_values("was", other, first + other, "it last chose to", "it did not last choose to")
-        held = Variable(
-            f"held:{each.name}", f"its {each.name} has been the same for {{}} steps", whole=True
-        )
+        clause = f"it has left the {each.name} unchanged for {{}} steps"
+        if count == 1 and vocabulary.ways:
+            clause = f"it has made the same {each.name} {{}} times running"
+        held = Variable(f"held:{each.name}", clause, whole=True)
         facts.append(Fact(held, first + count + other))
         if other < control:
             add_values(
@@ -64,12 +65,16 @@ def preference_facts(vocabulary: Vocabulary, control: int) -> dict[str, Fact]:
             )
 
     option, own = step_columns(vocabulary), vocabulary.controls[control]
-    add_values("option", control, option + VALUE, "that is to", "that is not to")
-    same = Variable("option:same", f"that keeps its {own.name}", f"that changes its {own.name}")
-    facts.append(Fact(same, option + SAME))
+    for index, value in enumerate(own.values):
+        named_value = Variable(f"option:{own.name}={value}", value, f"do anything but {value}")
+        facts.append(Fact(named_value, option + VALUE, index))
+    keep, change = f"leave the {own.name} unchanged", f"change the {own.name}"
+    if count == 1 and vocabulary.ways:
+        keep, change = f"repeat its last {own.name}", f"make another {own.name} than its last"
+    facts.append(Fact(Variable("option:same", keep, change), option + SAME))
     if own.ordered:
-        jump = Variable("option:jump", f"that alters its {own.name} by {{}} grades", whole=True)
-        shift = Variable("option:shift", f"that raises its {own.name} by {{}} grades", whole=True)
+        jump = Variable("option:jump", f"alter the {own.name} by {{}} grades", whole=True)
+        shift = Variable("option:shift", f"raise the {own.name} by {{}} grades", whole=True)
         facts += [Fact(jump, option + JUMP), Fact(shift, option + SHIFT)]
     named = {fact.variable.name: fact for fact in facts}
     for index, variable in enumerate(vocabulary.ways if control == 0 else ()):

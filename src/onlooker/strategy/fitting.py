@@ -51,16 +51,19 @@ def fit_model(
         raise InputError("Nothing moves in these tracks; give tracks of two or more positions.")
     actions = list_actions(steps)
     share = min(SITUATION_SHARE * actions.shape[1], 0.3) if settings.preferences else 1
-    habit = settings.follows_habit(steps.vocabulary)
     budget = settings.max_rules - (phases - 1)  # a change of strategy counts as a rule
-    most = 0 if habit else int(budget * share) // phases - 1
-    timed, per_step = settings.durations and not habit, 1 / math.log(2) / int(steps.known.sum())
+    most = 0 if settings.weighs_ways(steps.vocabulary) else int(budget * share) // phases - 1
+    timed, per_step = settings.is_timed(steps.vocabulary), 1 / math.log(2) / int(steps.known.sum())
     rule_sets = []
     for phase in range(phases):
         listed = order_situations(steps, phase, most, timed) if most > 0 else []
         situations = count_matrices(steps, phase, actions, [each for each, _ in listed], timed)
         for index, (_, nats) in enumerate(listed):
             situations[index] = replace(situations[index], influence=float(nats) * per_step)
+        if settings.weighs_ways(
+            steps.vocabulary
+        ):  # else rules would be spent on undoing the counts
+            situations = [replace(situations[0], probabilities=(1 / len(actions),) * len(actions))]
         rule_sets.append(RuleSet(tuple(situations)))
     model = Model(tuple(map(tuple, actions.tolist())), tuple(rule_sets), settings)
     spare = budget - sum(len(each.situations) for each in rule_sets)

@@ -30,9 +30,17 @@ class Settings:
         if not (isinstance(self.max_rules, Integral) and 1 <= self.max_rules <= MOST_RULES):
             raise InputError(f"max_rules is {self.max_rules}; give 1 to {MOST_RULES}.")
 
-    def follows_habit(self, vocabulary: Vocabulary) -> bool:
-        """Whether the body's habit stands in for situations and count-downs."""
-        return self.preferences and bool(vocabulary.habit)
+    def weighs_ways(self, vocabulary: Vocabulary) -> bool:
+        """Whether preferences among the ways stand in for situations and count-downs.
+
+        They predict better, and a body that turned by the clock would turn back in any corridor
+        longer than usual.
+        """
+        return self.preferences and len(vocabulary.controls) == 1 and bool(vocabulary.ways)
+
+    def is_timed(self, vocabulary: Vocabulary) -> bool:
+        """Whether controls run on count-downs."""
+        return self.durations and not self.weighs_ways(vocabulary)
 
 
 @dataclass(frozen=True)
@@ -84,6 +92,7 @@ class Preference:
     influence: float = 0.0  # bits a step that are lost without it
     chance: float = 0.0  # how often, at those steps, the subjects' choice met it
     duration: float = 0.0  # steps in a row, on average, that their choices met it
+    chance_without: float = 0.0  # how often the other rules alone would have them meet it
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,20 @@ from onlooker.strategy.choices import PRECISION, Choices, Conjunction
 from onlooker.strategy.model import Preference
 from onlooker.strategy.proposals import Proposer
 
-ROUNDS = 10
+LONGEST = (
+    1,
+    1,
+    2,
+    2,
+    2,
+    3,
+    3,
+    3,
+    3,
+    3,
+)  # conditions in a new rule, round by round: plain ones first
 CONDITION_COST = 2.0  # nats; with a rule's own cost, what the best of many useless rules might gain
+WORDING_COST = 3e-4  # nats a step that each further condition must gain, to be worth reading
 
 
 class _Grower:
@@ -27,22 +39,31 @@ class _Grower:
         self.weights = np.zeros(0)
         self.chances = choices.base
 
-    def open_round(self, random: np.random.Generator) -> None:
-        self.pool = self.rules + self.proposer.propose(self.rules, self.chances, random)
+    def open_round(self, longest: int, random: np.random.Generator) -> None:
+        proposed = self.proposer.propose(self.rules, self.chances, longest, random)
+        self.pool = self.choices.distinct(self.rules, sorted(proposed, key=len))
         self.design = self.choices.design(self.pool)
         gradient, information = self.choices.expand(self.design, self.chances)
+        # A rule that is nearly always obeyed has little curvature, yet much to lose.
+        self.boosts, count = np.ones(len(self.pool)), len(self.rules)
+        losses = _losses(self.choices, self.design[:count], self.weights, self.chances)[0]
+        foreseen = self.weights**2 * information.diagonal()[:count] / 2
+        self.boosts[:count] = np.maximum(losses / (foreseen + 1), 1)
         target = gradient + information[:, : len(self.rules)] @ self.weights
         information += PRECISION * np.eye(len(self.pool))
         self.table = np.column_stack([information, target])
-        lengths = np.array([len(rule) for rule in self.pool])
-        self.costs = math.log(len(self.choices.steps)) / 2 + CONDITION_COST * lengths
+        lengths, steps = np.array([len(rule) for rule in self.pool]), len(self.choices.steps)
+        self.costs = math.log(steps) / 2 + CONDITION_COST * lengths
+        self.costs += WORDING_COST * steps * (lengths - 1)
         self.kept = np.zeros(len(self.pool), bool)
         for index in range(len(self.rules)):
             self.toggle(index)
 
     def worth(self, kept: bool) -> list[tuple[float, int]]:
         """The net nats that each rule in the set, or out of it, is worth, with its index."""
-        net = self.table[:, -1] ** 2 / (2 * np.abs(self.table.diagonal())) - self.costs
+        net = (
+            self.boosts * self.table[:, -1] ** 2 / (2 * np.abs(self.table.diagonal())) - self.costs
+        )
         return [(net[index], index) for index in np.flatnonzero(self.kept == kept).tolist()]
 
     def toggle(self, index: int) -> None:
@@ -73,16 +94,15 @@ def grow_preferences(
 ) -> list[list[Preference]]:
     """The preferences of each problem, at most `most` in all. `advance` is told the share done."""
     growers = {choices: _Grower(choices) for choices in problems if len(choices.steps)}
-    for done in range(1, ROUNDS + 1):
+    for done, longest in enumerate(LONGEST, 1):
         for grower in growers.values():
-            grower.open_round(random)
-        changed = _select(
-            list(growers.values()), min(most, math.ceil(most * done / (0.7 * ROUNDS)))
-        )
-        last = done == ROUNDS or not changed
+            grower.open_round(longest, random)
+        room = min(most, math.ceil(most * done / (0.7 * len(LONGEST))))
+        changed = _select(list(growers.values()), room)
+        last = done == len(LONGEST) or (not changed and longest == LONGEST[-1])
         for grower in growers.values():
             grower.close_round(tolerance=0.01 if last else 20.0)
-        advance(1 / ROUNDS)
+        advance(1 / len(LONGEST))
         if last:
             break
     return [
@@ -124,17 +144,43 @@ def describe(
 ) -> list[Preference]:
     """Rules with their evidence among these choices. Influence is in nats, not yet per step."""
     design, possible = choices.design(rules), (choices.base > 0).sum(axis=0)
-    chances = choices.chances(design, weights)
+    losses, without = _losses(choices, design, weights, choices.chances(design, weights))
     adjacent = np.diff(choices.steps) == 1
     preferences = []
-    for rule, weight, met in zip(rules, weights.tolist(), design, strict=True):
-        matches, followed = met.sum(axis=0), (met & choices.taken).any(axis=0)
+    for index, (rule, met) in enumerate(zip(rules, design, strict=True)):
+        matches = met.sum(axis=0)
         telling = (matches > 0) & (matches < possible)
-        share = (chances * met).sum(axis=0, dtype=float).clip(0, 1)
-        loss = weight * followed.sum() + np.log1p(share * math.expm1(-weight)).sum()
-        followed &= telling
+        followed = (met & choices.taken).any(axis=0) & telling
         support, times = int(telling.sum()), int(followed.sum())
         spells = times - int((followed[1:] & followed[:-1] & adjacent).sum())
-        evidence = support, max(float(loss), 0.0), times / max(support, 1), times / max(spells, 1)
-        preferences.append(Preference(choices.control, rule, math.exp(weight), *evidence))
+        preferences.append(
+            Preference(
+                choices.control,
+                rule,
+                factor=math.exp(weights[index]),
+                support=support,
+                influence=max(float(losses[index]), 0.0),
+                chance=times / max(support, 1),
+                duration=times / max(spells, 1),
+                chance_without=float(without[index, telling].sum(dtype=float)) / max(support, 1),
+            )
+        )
     return preferences
+
+
+def _losses(
+    choices: Choices,
+    design: NDArray[np.bool_],
+    weights: NDArray[np.float64],
+    chances: NDArray[np.float32],
+) -> tuple[NDArray[np.float64], NDArray[np.float32]]:
+    """The nats [rule] lost without each rule, and the chance [rule, step] of meeting it then."""
+    losses, without = np.empty(len(design)), np.empty((len(design), chances.shape[1]), np.float32)
+    for index, (met, weight) in enumerate(zip(design, weights.tolist(), strict=True)):
+        inside = np.einsum("vs,vs->s", chances, met) * math.exp(-weight)
+        total = inside + np.einsum("vs,vs->s", chances, ~met)
+        losses[index] = weight * np.count_nonzero(met & choices.taken) + np.log(total).sum(
+            dtype=float
+        )
+        without[index] = inside / total
+    return losses, without

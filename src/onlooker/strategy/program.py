@@ -93,20 +93,17 @@ def assemble(model: Model, vocabulary: Vocabulary) -> Program:
     _check(model, vocabulary)
     settings, count = model.settings, len(vocabulary.controls)
     situations = [situation for phase in model.phases for situation in phase.situations]
-    habit = settings.follows_habit(vocabulary)
-    # Made to turn by the clock alone, a body would turn back in any corridor longer than usual.
-    steered = settings.preferences and bool(vocabulary.ways)
-    bounded = [settings.bounded and not (steered and control == 0) for control in range(count)]
+    habit = settings.weighs_ways(vocabulary) and vocabulary.habit
 
     clocks, tables, length = {}, [], 0
     keys = [
         key
         for situation in situations
         for means, deviations in zip(situation.means, situation.deviations, strict=True)
-        for key in zip(means, deviations, bounded, strict=True)
+        for key in zip(means, deviations, strict=True)
     ]
     for key in dict.fromkeys(keys):
-        tables.append(hazards(*key))
+        tables.append(hazards(*key, settings.bounded))
         clocks[key] = length, length + len(tables[-1]) - 1
         length += len(tables[-1])
     return Program(
@@ -115,8 +112,8 @@ def assemble(model: Model, vocabulary: Vocabulary) -> Program:
         np.array([situation.probabilities for situation in situations], float),
         np.array([clocks[key] for key in keys]).reshape(len(situations), -1, count, 2),
         np.concatenate(tables),
-        settings.durations and not habit,
-        [way.name for way in vocabulary.ways].index(vocabulary.habit) if habit else -1,
+        settings.is_timed(vocabulary),
+        [way.name for way in vocabulary.ways].index(habit) if habit else -1,
     )
 
 

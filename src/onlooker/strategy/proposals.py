@@ -8,7 +8,6 @@ from onlooker.jit import kernel
 from onlooker.strategy.choices import Choices, Conjunction
 from onlooker.strategy.thresholds import QUANTILES, find_thresholds, rank
 
-LONGEST_RULE = 3  # conditions
 STEMS = 40  # rules that are extended in one round
 PROPOSALS = 80  # in one round
 CAUTION = 3.0  # added to the information, so that a few odd steps do not look like a rule
@@ -33,10 +32,10 @@ class Proposer:
                 binned.setdefault(
                     fact.column, np.where(readings < 0, missing, readings).astype(np.uint8)
                 )
-                self.conditions += [Condition(name), Condition(name, above=False)]
-                spans += [
-                    (fact.column, fact.category, fact.category + 1, outside) for outside in (0, 1)
-                ]
+                # An option's value is never denied: "avoid doing anything but..." is hard to read.
+                for outside in (0,) if readings.ndim == 2 else (0, 1):
+                    self.conditions.append(Condition(name, above=not outside))
+                    spans.append((fact.column, fact.category, fact.category + 1, outside))
                 continue
             cuts = find_thresholds(
                 fact.variable, readings[choices.base > 0] if readings.ndim == 2 else readings
@@ -58,22 +57,30 @@ class Proposer:
         self.about_option = columns >= choices.first_option_column
 
     def propose(
-        self, rules: list[Conjunction], chances: NDArray[np.float32], random: np.random.Generator
+        self,
+        rules: list[Conjunction],
+        chances: NDArray[np.float32],
+        longest: int,
+        random: np.random.Generator,
     ) -> list[Conjunction]:
-        """New rules that promise to raise the likelihood, the best first."""
+        """New rules of at most `longest` conditions that promise most, the best first."""
         residuals = self.choices.taken - chances
-        stems = [rule for rule in rules if len(rule) < LONGEST_RULE]
+        stems = list(rules)
         stems += [rule[:at] + rule[at + 1 :] for rule in rules for at in range(len(rule))]
         stems += [
             (self.conditions[i],)
             for i in random.permutation(np.flatnonzero(self.about_option))[: STEMS // 2]
         ]
-        stems = [stem for stem in dict.fromkeys(stems) if self._tells_options_apart(stem)]
-        promise = self._extend((), chances, residuals, 12)
+        stems = [
+            stem
+            for stem in dict.fromkeys(stems)
+            if len(stem) < longest and self._tells_options_apart(stem)
+        ]
+        promise = self._extend((), chances, residuals, PROPOSALS // (2 * longest))
         for index in random.permutation(len(stems))[:STEMS]:
             promise |= self._extend(stems[index], chances, residuals, 2)
-        for _ in range(LONGEST_RULE - 1):
-            short = [rule for rule in promise if len(rule) < LONGEST_RULE and rule not in stems]
+        for _ in range(longest - 1):
+            short = [rule for rule in promise if len(rule) < longest and rule not in stems]
             for stem in sorted(short, key=promise.__getitem__)[-STEMS // 4 :]:
                 promise |= self._extend(stem, chances, residuals, 2)
                 stems.append(stem)

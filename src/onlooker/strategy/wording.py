@@ -7,11 +7,18 @@ from typing import Literal
 import numpy as np
 
 from onlooker.bodies.body import Vocabulary
-from onlooker.strategy.facts import preference_facts, situation_facts, step_columns
+from onlooker.bodies.conditions import word_conditions
+from onlooker.strategy.facts import (
+    FIRST_WAY_VARIABLE,
+    preference_facts,
+    situation_facts,
+    step_columns,
+)
 from onlooker.strategy.model import Model, Preference, Situation
 from onlooker.strategy.phases import Trigger
 
 WORTH_NAMING = 0.05  # the least probability of a value that a sentence names
+THAT_WAY = "that way "
 
 
 @dataclass(frozen=True)
@@ -26,16 +33,19 @@ class Rule:
     probability: float | None = None  # of the choice that it names (first)
     duration: float | None = None  # steps for which that choice is kept up, on average
     factor: float | None = None  # what a preference multiplies the odds by
+    probability_without: float | None = None  # of a preference's choice, by the other rules alone
 
     def __str__(self) -> str:
         if self.kind == "change":
             return self.sentence
         evidence = f"{self.support:,} steps"
         if self.kind == "preference":
-            evidence = (
-                f"chosen in {self.probability:.0%} of {evidence}, {self.duration:.1f} in a row"
+            evidence += (
+                f"; chosen in {self.probability:.0%}, against {self.probability_without:.0%} "
+                f"without the rule; {self.duration:.1f} in a row"
             )
-        return f"{self.sentence} [{evidence}; {self.influence:.3f} bits]"
+        worth = f"; {self.influence:.3f} bits" if self.influence else ""
+        return f"{self.sentence} [{evidence}{worth}]"
 
 
 def list_rules(model: Model, vocabulary: Vocabulary, triggers: Sequence[Trigger]) -> list[Rule]:
@@ -55,11 +65,20 @@ def list_rules(model: Model, vocabulary: Vocabulary, triggers: Sequence[Trigger]
 def _situation_rule(model: Model, vocabulary: Vocabulary, phase: int, index: int) -> Rule:
     situations = model.phases[phase].situations
     situation = situations[index]
-    if model.settings.follows_habit(vocabulary):
-        sentence = "Other things being equal, move as the subjects do after a move like the last."
+    timed = model.settings.is_timed(vocabulary)
+    if model.settings.weighs_ways(vocabulary):
+        sentence = "Before any preference, every open way is as likely as another."
+        if vocabulary.habit:
+            sentence = "Before any preference, move as the subjects do after a move like the last."
         return Rule(sentence, "situation", phase, situation.support)
     if situation.condition is None:
-        opening = "Otherwise" if index else "Other things being equal"
+        opening = (
+            "Otherwise"
+            if index
+            else "Before any preference"
+            if model.phases[phase].preferences
+            else "Always"
+        )
     else:
         variable = situation_facts(vocabulary)[situation.condition.variable].variable
         opening = f"{'Else when' if index else 'When'} {situation.condition.clause(variable)}"
@@ -71,14 +90,14 @@ def _situation_rule(model: Model, vocabulary: Vocabulary, phase: int, index: int
     for control, own in zip(vocabulary.controls, choices, strict=True):
         phrases = [
             f"{control.values[value]} ({chance:.0%}"
-            + (f", for {mean:.1f} ± {deviation:.1f} steps)" if model.settings.durations else ")")
+            + (f", for {mean:.1f} ± {deviation:.1f} steps)" if timed else ")")
             for chance, value, mean, deviation in own
         ]
         parts.append(_series(phrases, "or"))
     chance, _, mean, _ = choices[0][0]
     sentence = f"{opening}: {'; and '.join(parts)}."
     evidence = situation.support, situation.influence, chance
-    return Rule(sentence, "situation", phase, *evidence, mean if model.settings.durations else None)
+    return Rule(sentence, "situation", phase, *evidence, mean if timed else None)
 
 
 def _choices(
@@ -100,21 +119,47 @@ def _choices(
 
 
 def _preference_rule(preference: Preference, vocabulary: Vocabulary, phase: int) -> Rule:
-    facts = preference_facts(vocabulary, preference.control)
-    when, where = [], []
-    for condition in preference.conditions:
-        fact = facts[condition.variable]
-        about_option = fact.column >= step_columns(vocabulary)
-        (where if about_option else when).append(condition.clause(fact.variable))
     factor = preference.factor
-    verb = "favour" if factor > 1 else "shun"
-    sentence = f"{verb} a choice if {_series(where, 'and')}"
-    if when:
-        sentence = f"when {_series(when, 'and')}, {sentence}"
-    odds = f"odds times {factor:.3g}" if factor > 1 else f"odds divided by {1 / factor:.3g}"
-    sentence = f"{sentence[0].upper()}{sentence[1:]} ({odds})."
-    evidence = preference.support, preference.influence, preference.chance, preference.duration
-    return Rule(sentence, "preference", phase, *evidence, factor)
+    odds = f"odds times {_round(factor)}" if factor > 1 else f"odds divided by {_round(1 / factor)}"
+    return Rule(
+        f"{_advice(preference, vocabulary)} ({odds}).",
+        "preference",
+        phase,
+        preference.support,
+        preference.influence,
+        preference.chance,
+        preference.duration,
+        factor,
+        preference.chance_without,
+    )
+
+
+def _advice(preference: Preference, vocabulary: Vocabulary) -> str:
+    """Such as "When a wall is ahead, prefer a way that runs along a wall"."""
+    facts = preference_facts(vocabulary, preference.control)
+    when, deeds, ways = [], [], []
+    for name in dict.fromkeys(each.variable for each in preference.conditions):
+        own = [each for each in preference.conditions if each.variable == name]
+        column = facts[name].column - step_columns(vocabulary)
+        clauses = when if column < 0 else deeds if column < FIRST_WAY_VARIABLE else ways
+        clauses.append(word_conditions(own, facts[name].variable))
+
+    liked = preference.factor > 1
+    if deeds:
+        advice = f"prefer {'to' if liked else 'not to'} {' and so '.join(deeds)}"
+        proviso = ways
+    else:
+        traits = [each.removeprefix(THAT_WAY) for each in ways if each.startswith(THAT_WAY)]
+        advice = f"{'prefer' if liked else 'avoid'} a way"
+        advice += f" that {_series(traits, 'and')}" if traits else ""
+        proviso = [each for each in ways if not each.startswith(THAT_WAY)]
+    if proviso:
+        advice += f" if {_series(proviso, 'and')}"
+    return f"When {_series(when, 'and')}, {advice}" if when else advice[0].upper() + advice[1:]
+
+
+def _round(factor: float) -> str:
+    return f"{factor:.2f}" if factor < 1.5 else f"{factor:.1f}" if factor < 10 else f"{factor:,.0f}"
 
 
 def _series(phrases: Sequence[str], word: str) -> str:

@@ -47,7 +47,7 @@ class Stepper:
     plan: bool = False  # the subjects were shown the walls, and looked for a goal among `?` cells
 
     pose_size: ClassVar[int] = 3
-    vocabulary: ClassVar[Vocabulary] = Vocabulary((Control("turn", WAYS),), SITUATION, EACH_WAY)
+    vocabulary: ClassVar[Vocabulary] = Vocabulary((Control("move", WAYS),), SITUATION, EACH_WAY)
 
     def __post_init__(self) -> None:
         if not 0 < self.step_seconds < math.inf:
@@ -127,7 +127,7 @@ def _unexplored(layout: Layout, plan: bool) -> NDArray[np.void]:
     return grid
 
 
-@kernel
+@kernel(_nrt=False)
 def _follow(
     state: StepperState, route: NDArray[np.int64], percepts: Percept, controls: NDArray[np.int64]
 ) -> None:
@@ -145,7 +145,7 @@ def _follow(
             take_step(state, controls[step, 0])
 
 
-@kernel
+@kernel(_nrt=False)
 def _enact(state: StepperState, controls: NDArray[np.int64], random: np.random.Generator) -> bool:
     return take_step(state, controls[0])
 

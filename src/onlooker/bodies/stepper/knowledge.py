@@ -18,7 +18,7 @@ def is_known_wall(cells: NDArray[np.void], cell: int) -> bool:
     return bool(cells[cell].wall & cells[cell].known)
 
 
-@kernel
+@kernel(_nrt=False)
 def look_around(state: StepperState) -> int:
     """Touch the four neighbours and see what is in sight. Counts the newly seen floor.
 
@@ -47,7 +47,7 @@ def look_around(state: StepperState) -> int:
     return fresh
 
 
-@kernel
+@kernel(_nrt=False)
 def flood(state: StepperState) -> int:
     """Queue the cells it can reach, nearest first, with the ways that lead to each.
 
@@ -80,7 +80,7 @@ def flood(state: StepperState) -> int:
     return length
 
 
-@kernel
+@kernel(_nrt=False)
 def plan_route(state: StepperState) -> None:
     """Keep `to_goal` true next to the stepper, taking every unknown cell for floor."""
     me, cells, queue = state.me[0], state.cells, state.queue
@@ -106,7 +106,7 @@ def plan_route(state: StepperState) -> None:
                 length += 1
 
 
-@kernel
+@kernel(_nrt=False)
 def _route_is_open(state: StepperState, cell: int) -> bool:
     """Whether the planned distance from a cell can still be walked. Walls only lengthen routes."""
     cells, width = state.cells, state.me[0].width

@@ -24,65 +24,59 @@ SITUATION = (
     Variable("wall_left", "a wall is on the left", "the left is open"),
     Variable("wall_right", "a wall is on the right", "the right is open"),
     Variable("openings", "{} ways are open", whole=True),
-    Variable("steps", "{} steps have been taken", whole=True),
-    Variable("been_here", "it has been here before", "this cell is new"),
-    Variable("since_new_ground", "it has trodden old ground for {} steps", whole=True),
+    Variable("steps", "it has taken {} steps", whole=True),
+    Variable("been_here", "it has been here before", "it is on new ground"),
+    Variable("since_new_ground", "it has been on old ground for {} steps", whole=True),
     Variable("since_turn", "it has gone straight for {} steps", whole=True),
     Variable(
-        "odd_steps",
-        "it is an odd number of steps from its start",
-        "it is an even number of steps from its start",
+        "odd_steps", "it has taken an odd number of steps", "it has taken an even number of steps"
     ),
-    Variable("turning", "it has lately turned on {} of its steps"),
+    Variable("turning", "{}% of its recent steps were turns"),
     Variable("newly_seen", "{} cells have just come into view", whole=True),
-    Variable("to_unseen", "the nearest unseen cell is {} steps off", whole=True),
+    Variable("to_unseen", "the nearest unseen cell is {} steps away", whole=True),
     Variable("goal_known", "it knows where the goal is", "it does not know where the goal is"),
-    Variable("to_goal", "the goal is {} steps off", whole=True),
-    Variable("homing", "it has lately made for the goal on {} of its steps"),
+    Variable("to_goal", "the goal is {} steps away", whole=True),
+    Variable("homing", "{}% of its recent steps led toward the goal"),
 )
 (WALL_AHEAD, WALL_LEFT, WALL_RIGHT, OPENINGS, STEPS, BEEN_HERE, SINCE_NEW_GROUND, SINCE_TURN,
  ODD_STEPS, TURNING, NEWLY_SEEN, TO_UNSEEN, GOAL_KNOWN, TO_GOAL, HOMING) = range(len(SITUATION))  # fmt: skip
 
 EACH_WAY = (
-    Variable("is_side", "that way is to one side", "that way is ahead or back"),
+    Variable("is_side", "that way goes to one side", "that way goes ahead or back"),
     Variable(
         "same_side", "that way repeats its last turn", "that way does not repeat its last turn"
     ),
-    Variable("visits", "the cell that way has had {} visits", whole=True),
-    Variable("since_visit", "it left the cell that way {} steps ago", whole=True),
-    Variable(
-        "taken", "it has gone that way from here before", "it has never gone that way from here"
-    ),
-    Variable("drift", "that way's agreement with its recent course is {}"),
-    Variable("outward", "that way's agreement with straight away from the start is {}"),
-    Variable("run", "{} cells are clear in a line that way", whole=True),
-    Variable("new_run", "{} unvisited cells are in a line that way", whole=True),
-    Variable("next_openings", "the cell that way has {} openings", whole=True),
-    Variable("next_visited", "the cell that way adjoins {} visited cells", whole=True),
-    Variable("along_wall", "that way runs along a wall", "that way does not run along a wall"),
-    Variable(
-        "unvisited_detour", "that way is a detour of {} steps to unvisited ground", whole=True
-    ),
-    Variable("unvisited_share", "{} of the unvisited ground nearby lies that way"),
-    Variable("unseen_steps", "unseen space is {} steps off that way", whole=True),
-    Variable("unseen_detour", "that way is a detour of {} steps to unseen space", whole=True),
-    Variable("unseen_cells", "{} unseen cells lie that way", whole=True),
-    Variable("unseen_share", "{} of the unseen space nearby lies that way"),
+    Variable("visits", "that way enters a cell visited {} times", whole=True),
+    Variable("since_visit", "that way returns to a cell left {} steps ago", whole=True),
+    Variable("taken", "that way was taken from here before", "that way was never taken from here"),
+    Variable("drift", "that way points {} degrees off its recent course"),
+    Variable("outward", "that way points {} degrees off straight away from the start"),
+    Variable("run", "that way is clear for {} cells", whole=True),
+    Variable("new_run", "that way has {} unvisited cells in line", whole=True),
+    Variable("next_openings", "that way enters a cell with {} openings", whole=True),
+    Variable("next_visited", "that way enters a cell beside {} visited cells", whole=True),
+    Variable("along_wall", "that way runs along a wall", "that way runs clear of the walls"),
+    Variable("unvisited_detour", "that way adds {} steps to reaching new ground", whole=True),
+    Variable("unvisited_share", "that way leads to {}% of the new ground nearby"),
+    Variable("unseen_steps", "that way reaches unseen space in {} steps", whole=True),
+    Variable("unseen_detour", "that way adds {} steps to reaching unseen space", whole=True),
+    Variable("unseen_cells", "that way leads to {} unseen cells", whole=True),
+    Variable("unseen_share", "that way leads to {}% of the unseen space nearby"),
     Variable("leads_on", "that way leads to unseen space", "that way leads to nothing unseen"),
     Variable(
         "on_route",
-        "that way is a shortest route to the goal",
-        "that way is no shortest route to the goal",
+        "that way starts a shortest route to the goal",
+        "that way is off the shortest routes to the goal",
     ),
-    Variable("goalward", "that way's agreement with the goal's bearing is {}"),
-    Variable("route_run", "going straight that way nears the goal for {} steps", whole=True),
+    Variable("goalward", "that way points {} degrees off the goal"),
+    Variable("route_run", "that way runs straight toward the goal for {} steps", whole=True),
 )
 (IS_SIDE, SAME_SIDE, VISITS, SINCE_VISIT, TAKEN, DRIFT, OUTWARD, RUN, NEW_RUN, NEXT_OPENINGS,
  NEXT_VISITED, ALONG_WALL, UNVISITED_DETOUR, UNVISITED_SHARE, UNSEEN_STEPS, UNSEEN_DETOUR,
  UNSEEN_CELLS, UNSEEN_SHARE, LEADS_ON, ON_ROUTE, GOALWARD, ROUTE_RUN) = range(len(EACH_WAY))  # fmt: skip
 
 
-@kernel
+@kernel(_nrt=False)
 def sense_cell(state: StepperState, percept: Percept) -> None:
     """Take in the present cell: update what is known, then read every primitive."""
     me, cells = state.me[0], state.cells
@@ -108,7 +102,7 @@ def sense_cell(state: StepperState, percept: Percept) -> None:
     situation[STEPS], situation[ODD_STEPS] = me.step, me.step & 1
     situation[BEEN_HERE] = here.visits > 1
     situation[SINCE_NEW_GROUND] = me.step - me.new_ground_at
-    situation[SINCE_TURN], situation[TURNING] = me.step - me.turned_at, me.turning
+    situation[SINCE_TURN], situation[TURNING] = me.step - me.turned_at, 100 * me.turning
     _weigh_unexplored(state, percept)
     _face_goal(state, percept)
     percept.pose[0] = me.corner[0] + me.cell % me.width * me.scale[0]
@@ -116,19 +110,20 @@ def sense_cell(state: StepperState, percept: Percept) -> None:
     percept.pose[2] = me.heading
 
 
-@kernel
-def _agreement(heading: int, col: float, row: float) -> float:
-    """The cosine between a heading and a vector; NaN for no vector."""
-    return (HEADINGS[heading][0] * col + HEADINGS[heading][1] * row) / math.hypot(col, row)
+@kernel(_nrt=False)
+def _angle(heading: int, col: float, row: float) -> float:
+    """The whole degrees between a heading and a vector; NaN for no vector."""
+    along = HEADINGS[heading][0] * col + HEADINGS[heading][1] * row
+    return float(np.rint(math.degrees(np.arccos(along / math.hypot(col, row)))))
 
 
-@kernel
+@kernel(_nrt=False)
 def _bearing(heading: int, width: int, origin: int, target: int) -> float:
     cols, rows = target % width - origin % width, target // width - origin // width
-    return _agreement(heading, float(cols), float(rows))
+    return _angle(heading, float(cols), float(rows))
 
 
-@kernel
+@kernel(_nrt=False)
 def _recall_way(state: StepperState, way: int, out: NDArray[np.float32]) -> None:
     me, cells = state.me[0], state.cells
     heading = (me.heading + QUARTER_TURNS[way]) & 3
@@ -138,14 +133,14 @@ def _recall_way(state: StepperState, way: int, out: NDArray[np.float32]) -> None
     out[VISITS] = cells[cell].visits
     out[SINCE_VISIT] = me.step - cells[cell].visited_at if cells[cell].visits else np.nan
     out[TAKEN] = cells[me.cell].exits >> heading & 1
-    out[DRIFT] = _agreement(heading, me.drift_col, me.drift_row)
+    out[DRIFT] = _angle(heading, me.drift_col, me.drift_row)
     out[OUTWARD] = _bearing(heading, me.width, me.start, me.cell)
     out[NEXT_VISITED] = 0
     for side in range(4):
         out[NEXT_VISITED] += cells[cell + stride(me.width, side)].visits > 0
 
 
-@kernel
+@kernel(_nrt=False)
 def _see_way(state: StepperState, heading: int, out: NDArray[np.float32]) -> None:
     me, cells = state.me[0], state.cells
     along, across = stride(me.width, heading), stride(me.width, heading + 1)
@@ -160,7 +155,7 @@ def _see_way(state: StepperState, heading: int, out: NDArray[np.float32]) -> Non
         cell += along
 
 
-@kernel
+@kernel(_nrt=False)
 def _weigh_unexplored(state: StepperState, percept: Percept) -> None:
     """How near, and how plentiful, unvisited and unseen cells are along each way."""
     cells, ways = state.cells, percept.ways
@@ -189,13 +184,13 @@ def _weigh_unexplored(state: StepperState, percept: Percept) -> None:
                     ways[way, UNSEEN_CELLS] += 1
     percept.situation[TO_UNSEEN] = to_unseen
     for way in range(4):
-        ways[way, UNVISITED_SHARE] /= unvisited
-        ways[way, UNSEEN_SHARE] /= unseen
+        ways[way, UNVISITED_SHARE] /= unvisited / 100
+        ways[way, UNSEEN_SHARE] /= unseen / 100
         ways[way, UNSEEN_DETOUR] = ways[way, UNSEEN_STEPS] - to_unseen
         ways[way, LEADS_ON] = ways[way, UNSEEN_CELLS] > 0
 
 
-@kernel
+@kernel(_nrt=False)
 def _face_goal(state: StepperState, percept: Percept) -> None:
     """The goal's bearing, and the routes to it through all but the walls that it knows of."""
     me, cells, situation = state.me[0], state.cells, percept.situation
@@ -206,7 +201,7 @@ def _face_goal(state: StepperState, percept: Percept) -> None:
     plan_route(state)
     distance, me.route_ways = cells[me.cell].to_goal, 0
     situation[TO_GOAL] = distance if distance < NO_ROUTE else np.inf
-    situation[HOMING] = me.homing
+    situation[HOMING] = 100 * me.homing
     for way in range(4):
         heading = (me.heading + QUARTER_TURNS[way]) & 3
         along, run = stride(me.width, heading), 0

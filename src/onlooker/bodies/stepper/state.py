@@ -57,14 +57,14 @@ class StepperState(NamedTuple):
     queue: NDArray[np.int32]  # [cell]
 
 
-@kernel
+@kernel(_nrt=False)
 def stride(width: int, heading: int) -> int:
     """The change in a cell's number for one step along a heading."""
     col, row = HEADINGS[heading & 3]
     return row * width + col
 
 
-@kernel
+@kernel(_nrt=False)
 def take_step(state: StepperState, way: int) -> bool:
     """Turn to a way and step along it. Says whether the new cell is a goal."""
     me, cells = state.me[0], state.cells
