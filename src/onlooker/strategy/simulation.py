@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.bodies.body import Body, Percept, blank_percept, enact, sense
-from onlooker.bodies.primitives import Extended
 from onlooker.errors import InputError
 from onlooker.jit import kernel
 from onlooker.layouts.layout import Layout, Position
 from onlooker.layouts.measures import as_position
 from onlooker.strategy.controller import decide
+from onlooker.strategy.embodiment import BODIES
 from onlooker.strategy.phases import Trigger, advance_phase, pack_triggers
 from onlooker.strategy.program import Mind, Program, new_mind
 from onlooker.tracks.track import Track
@@ -42,10 +42,10 @@ class Simulator:
         self.body, self.program, self.vocabulary = body, program, body.vocabulary
         self.triggers = pack_triggers(triggers, self.vocabulary)
         self.percept = blank_percept(self.vocabulary, body.pose_size)
-        # Users' primitives are Python, so the same loop then runs uncompiled.
-        self.loop: Callable[..., int] = _run
-        if isinstance(body, Extended):
-            self.loop = getattr(_run, "py_func", _run)
+        # Users' primitives and bodies are Python, so for them the same loop runs uncompiled.
+        # Importing BODIES also keys this file's cache on their kernels, which `_run` takes in.
+        compiled = type(body) in BODIES.values()
+        self.loop: Callable[..., int] = _run if compiled else getattr(_run, "py_func", _run)
 
     def run(
         self,
