@@ -29,3 +29,7 @@ from .bodies.primitives import Primitive as Primitive
 from .strategy.strategy import Strategy as Strategy
 from .labelling.labeller import Labeller as Labeller
 from .labelling.validation import Validation as Validation
+from .strategy.likeness import human_likeness as human_likeness
+from .strategy.scores import Score as Score
+from .strategy.tables import TableStrategy as TableStrategy
+from .strategy.validation import cross_validate as cross_validate

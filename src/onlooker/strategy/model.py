@@ -48,18 +48,38 @@ class Source:
     """What a strategy was fitted on."""
 
     tracks: int = 0
-    subjects: int = 0
     steps: int = 0
     longest: int = 1000  # steps in one track
+    subject_names: tuple[str, ...] = ()
+    layout_names: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, tracks: Sequence[Track], recordings: Sequence[Recording]) -> Self:
-        """Count them."""
+        """Count and name them."""
         steps = sum(int((each.controls[:, 0] != UNKNOWN).sum()) for each in recordings)
         longest = max(len(each.controls) for each in recordings) - 1
-        return cls(
-            len(recordings), len({track.subject for track in tracks} - {None}), steps, longest
-        )
+        subjects, layouts = (tuple(sorted(names - {""})) for names in _names(tracks))
+        return cls(len(recordings), steps, longest, subjects, layouts)
+
+    @property
+    def subjects(self) -> int:
+        """How many subjects were named."""
+        return len(self.subject_names)
+
+    def left_out(self, tracks: Sequence[Track]) -> str:
+        """What is new in these tracks, by name: "subjects", "layouts", both, or "nothing"."""
+        known = {"subjects": self.subject_names, "layouts": self.layout_names}
+        new = [
+            kind
+            for (kind, fitted), names in zip(known.items(), _names(tracks), strict=True)
+            if fitted and names.isdisjoint([*fitted, ""])
+        ]
+        return " and ".join(new) or "nothing"
+
+
+def _names(tracks: Sequence[Track]) -> tuple[set[str], set[str]]:
+    subjects = {track.subject or "" for track in tracks}
+    return subjects, {track.layout.name if track.layout else "" for track in tracks}
 
 
 def check_seed(seed: int) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Self, cast
+from typing import TYPE_CHECKING, Self, cast
 
 import numpy as np
 
@@ -19,8 +19,12 @@ from onlooker.strategy.phases import Trigger
 from onlooker.strategy.rulebook import Rulebook
 from onlooker.strategy.simulation import Simulator, choose_starts, count_steps
 from onlooker.strategy.steps import Steps
+from onlooker.strategy.tables import TableStrategy
 from onlooker.tracks.arena import with_layouts
 from onlooker.tracks.track import Track
+
+if TYPE_CHECKING:
+    from onlooker.strategy.scores import Score
 
 
 class Strategy(Rulebook):
@@ -33,8 +37,8 @@ class Strategy(Rulebook):
         triggers: Sequence[Trigger] = (),
         source: Source | None = None,
     ) -> None:
-        super().__init__(body.vocabulary, model, triggers)
-        self.body, self.source = body, source or Source()
+        super().__init__(body.vocabulary, model, triggers, source)
+        self.body = body
 
     @classmethod
     def fit(
@@ -74,6 +78,8 @@ class Strategy(Rulebook):
                 recordings, fitted.vocabulary, settings, phases, seed, advance
             )
         return cls(fitted, model, triggers, Source.of(tracks, recordings))
+
+    fit_table = TableStrategy.fit
 
     def record(self, tracks: Iterable[Track]) -> Steps:
         """What this strategy's body senses and does along some tracks."""
@@ -124,11 +130,23 @@ class Strategy(Rulebook):
                 advance(1)
         return tracks
 
+    def score(self, tracks: Iterable[Track], seed: int = 0) -> "Score":
+        """How well these tracks are predicted, and how like them runs are, beside baselines.
+
+        Give tracks that the fit has not seen, or use `cross_validate`.
+        """
+        from onlooker.strategy.scores import gather, judge
+
+        tracks = with_layouts(tracks)
+        with progress("Scoring", 1) as advance:
+            evidence = gather(self.body, self, tracks, check_seed(seed), advance)
+            return judge([evidence], self.source.left_out(tracks), seed)
+
     def save(self, path: PathLike) -> None:
         """Write the strategy as JSON."""
         from onlooker.strategy.saved import write_strategy
 
-        write_strategy(path, self.body, self.model, self.triggers, self.source)
+        write_strategy(path, self.body, self)
 
     @classmethod
     def load(cls, path: PathLike, primitives: Iterable[Primitive] = ()) -> Self:

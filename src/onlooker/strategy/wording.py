@@ -14,7 +14,7 @@ from onlooker.strategy.facts import (
     situation_facts,
     step_columns,
 )
-from onlooker.strategy.model import Model, Preference, Situation
+from onlooker.strategy.model import Model, Preference, Situation, Source
 from onlooker.strategy.phases import Trigger
 
 WORTH_NAMING = 0.05  # the least probability of a value that a sentence names
@@ -46,6 +46,41 @@ class Rule:
             )
         worth = f"; {self.influence:.3f} bits" if self.influence else ""
         return f"{self.sentence} [{evidence}{worth}]"
+
+
+def describe_source(source: Source, rules: int) -> str:
+    """How many rules there are, and what they rest on."""
+    if not source.steps:
+        return f"{_count(rules, 'rule')}."
+    parts = [f"{_count(source.steps, 'step')} in {_count(source.tracks, 'track')}"]
+    parts += [f"by {_count(source.subjects, 'subject')}"] * bool(source.subjects)
+    parts += [f"in {_count(len(source.layout_names), 'layout')}"] * bool(source.layout_names)
+    return f"{_count(rules, 'rule')}, learnt from {' '.join(parts)}."
+
+
+def how_to_read(model: Model) -> list[str]:
+    """A line on each kind of rule that the model has."""
+    lines = []
+    if any(len(phase.situations) > 1 for phase in model.phases):
+        lines.append(
+            "Of the numbered situations, the first that holds sets the chances of each choice."
+        )
+    if any(phase.preferences for phase in model.phases):
+        lines.append("Every preference that a choice meets multiplies its odds.")
+    if lines:
+        lines.append(
+            "In brackets: the steps that a rule bears on, and the bits a step lost without it."
+        )
+    return lines
+
+
+def name_situation(situation: Situation, vocabulary: Vocabulary) -> str:
+    """A situation's condition in words."""
+    if situation.condition is None:
+        return "otherwise"
+    return situation.condition.clause(
+        situation_facts(vocabulary)[situation.condition.variable].variable
+    )
 
 
 def list_rules(model: Model, vocabulary: Vocabulary, triggers: Sequence[Trigger]) -> list[Rule]:
@@ -80,8 +115,7 @@ def _situation_rule(model: Model, vocabulary: Vocabulary, phase: int, index: int
             else "Always"
         )
     else:
-        variable = situation_facts(vocabulary)[situation.condition.variable].variable
-        opening = f"{'Else when' if index else 'When'} {situation.condition.clause(variable)}"
+        opening = f"{'Else when' if index else 'When'} {name_situation(situation, vocabulary)}"
     if len(situations) > 1:
         opening = f"Situation {index + 1}. {opening}"
     controls = range(len(vocabulary.controls))
@@ -156,6 +190,10 @@ def _advice(preference: Preference, vocabulary: Vocabulary) -> str:
     if proviso:
         advice += f" if {_series(proviso, 'and')}"
     return f"When {_series(when, 'and')}, {advice}" if when else advice[0].upper() + advice[1:]
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _round(factor: float) -> str:

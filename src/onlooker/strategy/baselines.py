@@ -1,0 +1,40 @@
+"""What a strategy has to beat: chance, and rules that sense nothing."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.strategy.fitting import fit_model
+from onlooker.strategy.model import Settings
+from onlooker.strategy.rulebook import Rulebook
+from onlooker.strategy.steps import Steps
+
+BLIND_RULES = 20
+BLIND_STEPS = 20_000  # so few rules need no more
+
+
+def chance_bits(steps: Steps) -> NDArray[np.float64]:
+    """[known step]: the surprise of one who takes every possible action to be as likely."""
+    others = sum(np.log2(len(control.values)) for control in steps.vocabulary.controls[1:])
+    return np.asarray(np.log2(steps.percepts.allowed[steps.known].sum(axis=1)) + others)
+
+
+def fit_blind(steps: Steps, seed: int) -> Rulebook:
+    """The best rules that know only which ways are open and what was done last."""
+    vocabulary = steps.vocabulary
+    count = int(steps.sources[-1]) + 1
+    drawn = np.random.default_rng(seed).permutation(count)[steps.sources]
+    kept = drawn <= count * BLIND_STEPS / len(drawn)
+    situation, ways, allowed, poses = (series[kept] for series in steps.percepts)
+    situation[:] = np.nan
+    ways[..., [way.name != vocabulary.habit for way in vocabulary.ways]] = np.nan
+    blind = replace(
+        steps,
+        percepts=type(steps.percepts)(situation, ways, allowed, poses),
+        values=steps.values[kept],
+        phases=np.zeros(len(allowed), np.int64),
+        sources=steps.sources[kept],
+    )
+    model = fit_model(blind, 1, Settings(BLIND_RULES), seed, lambda share: None)
+    return Rulebook(vocabulary, model, ())

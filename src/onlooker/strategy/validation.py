@@ -1,0 +1,83 @@
+"""Score strategies on subjects and layouts that their fits have not seen."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.errors import InputError
+from onlooker.progress import progress
+from onlooker.strategy.model import check_seed
+from onlooker.strategy.scores import Score, gather, judge
+from onlooker.strategy.strategy import Strategy
+from onlooker.tracks.arena import with_layouts
+from onlooker.tracks.track import Track
+
+SCHEMES = {
+    "both": ("subject", "layout"),
+    "subject": ("subject",),
+    "layout": ("layout",),
+    "track": ("track",),
+}
+
+Fold = tuple[list[Track], list[Track]]
+
+
+def cross_validate(
+    tracks: Iterable[Track], by: str | None = None, folds: int = 3, seed: int = 0, **options: Any
+) -> Score:
+    """Fit on some tracks and score on others, fold by fold. `options` go to `Strategy.fit`.
+
+    `by` is "subject", "layout", "track" or "both": subjects and layouts at once, which scores
+    only the tracks whose subject and layout fall in the same fold. By default it is the strictest
+    that the tracks allow.
+    """
+    by, splits = split_tracks(with_layouts(tracks), by, folds, check_seed(seed))
+    evidence = []
+    with progress("Cross-validating", 2 * len(splits)) as advance:
+        for fitted, scored in splits:
+            strategy = Strategy.fit(fitted, seed=seed, **options)
+            advance(1)
+            steps, share = strategy.record(fitted), 1 / len(splits)
+            evidence.append(gather(strategy.body, strategy, scored, seed, advance, steps, share))
+        return judge(evidence, " and ".join(f"{kind}s" for kind in SCHEMES[by]), seed)
+
+
+def split_tracks(
+    tracks: Sequence[Track], by: str | None, folds: int, seed: int
+) -> tuple[str, list[Fold]]:
+    """The scheme that is used, and the tracks to fit on and to score in each fold."""
+    if by is not None and by not in SCHEMES:
+        raise InputError(f"Cannot validate by {by!r}; choose from {', '.join(SCHEMES)}.")
+    if not isinstance(folds, Integral) or folds < 2:
+        raise InputError(f"folds is {folds!r}; give a whole number from 2 up.")
+    names: dict[str, list[Hashable]] = {
+        "subject": [track.subject for track in tracks],
+        "layout": [track.layout and (track.layout.name or track.layout) for track in tracks],
+        "track": list(range(len(tracks))),
+    }
+    for scheme in [by] if by else SCHEMES:
+        count = min(folds, *(len(set(names[kind])) for kind in SCHEMES[scheme]))
+        random = np.random.default_rng(seed)
+        places = np.array([_deal(names[kind], count, random) for kind in SCHEMES[scheme]])
+        masks = [((places != k).all(axis=0), (places == k).all(axis=0)) for k in range(count)]
+        splits = [
+            (
+                [tracks[at] for at in np.flatnonzero(fitted)],
+                [tracks[at] for at in np.flatnonzero(scored)],
+            )
+            for fitted, scored in masks
+            if fitted.any() and scored.any()
+        ]
+        if len(splits) == count or (splits and by):
+            return scheme, splits
+    wanted = " and ".join(f"{kind}s" for kind in SCHEMES[by or "track"])
+    raise InputError(f"There are too few {wanted} to leave any out; give at least two.")
+
+
+def _deal(names: list[Hashable], folds: int, random: np.random.Generator) -> NDArray[np.int64]:
+    """The fold of each name, dealt evenly."""
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(names))}
+    return random.permutation(len(numbers))[[numbers[name] for name in names]] % folds
