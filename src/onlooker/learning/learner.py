@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from onlooker.errors import InputError
 from onlooker.learning.dirichlet import neighbourhood
 from onlooker.learning.explanation import Explanation, explain
+from onlooker.learning.guided.review import Reviewer
 from onlooker.learning.history import History
 from onlooker.learning.implicit import greedy
 from onlooker.learning.interrupts import held_interrupts
@@ -22,7 +23,7 @@ from onlooker.learning.model import find, meet, with_effects, with_room
 from onlooker.learning.queue import push
 from onlooker.learning.settings import Settings
 from onlooker.learning.sweeping import sweep
-from onlooker.learning.watching import Tape, with_mentors
+from onlooker.learning.watching import NEVER, Tape, with_mentors
 from onlooker.progress import progress
 from onlooker.worlds.grid import GridWorld
 from onlooker.worlds.mentors import StateMapping, read_mentors
@@ -81,11 +82,16 @@ class Learner:
 
         memory = with_room(new_memory(actions, len(watched), coder.sizes))
         memory.now["random"] = own_seed
-        known = {"reward_known": reward is not None, "geometric": coder.geometric}
+        guided = method == "guided"
+        known = {"reward_known": reward is not None, "guided": guided}
         rules = vars(self.settings) | known | {"discount": self.settings.discount or 0.99}
         for name in rules.keys() & set(RULES.names or ()):
             memory.rules[name] = rules[name]
-        if coder.geometric:
+        poolable = self.settings.pooling and all(axis.exact for axis in coder.axes)
+        self._reviewer = Reviewer(self.settings, coder.geometric, poolable) if guided else None
+        self._settled: Memory | None = None
+        memory.now["review_at"] = 0 if guided else NEVER
+        if coder.geometric and not guided:
             memory = with_effects(memory, neighbourhood(len(coder.sizes)))
         if self.settings.head_start and reward is not None:
             memory = with_room(memory, int(coder.sizes.prod()))
@@ -130,7 +136,13 @@ class Learner:
     def act(self, observation: Any, mask: ArrayLike | None = None) -> int:
         """The best action known, among those that `mask` allows. Nothing is learnt."""
         state = find(self._memory, self.coder.key(observation))
-        action = 0 if state == NONE else greedy(self._memory, state)
+        if self._reviewer:
+            if self._settled is None:
+                self._settled = Memory(*(part.copy() for part in self._memory))
+                self._reviewer.replan(self._settled, self._tape.ends, False, 1e-3)
+            action = 0 if state == NONE else self._settled.states[state]["choice"]
+        else:
+            action = 0 if state == NONE else greedy(self._memory, state)
         return self._first_action + int(action)
 
     def watch(self, episodes: Any, mentor: int = 0) -> None:
@@ -177,11 +189,14 @@ class Learner:
             if reward:
                 push(memory, int(now.rewarded), 1.0)
             now.rewarded += 1
+        now.watch_at, self._settled = self._tape.next_due, None
+        if self._reviewer:
+            if shown or now.steps >= now.review_at:
+                self._memory = with_room(self._reviewer.review(memory, self._tape.ends))
+            return
         if shown and self._reward is None:
-            keys, votes = np.unique(self._tape.ends[:, 1], return_counts=True)
-            for key, share in zip(keys.tolist(), votes / votes.max(initial=1), strict=True):
-                there = memory.states[find(memory, key)]
-                there.prize = 0.0 if there.arrivals else share
+            states, votes = np.unique(self._tape.ends[:, 1], return_counts=True)
+            unvisited = memory.states["arrivals"][states] == 0
+            memory.states["prize"][states] = unvisited * votes / votes.max(initial=1)
         if shown or not now.steps:
             sweep(memory, self.settings.backups * (shown if now.steps else 20 * int(now.states)))
-        now.review_at = self._tape.next_due

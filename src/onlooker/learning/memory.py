@@ -33,20 +33,22 @@ STATE = _record(
     value="f8",
     reward="f8",  # for arriving here
     prize="f8",  # presumed for arriving here, because a mentor's episodes end here
-    promise="f8",  # guided: the value if the mentors can be followed
+    promise="f8",  # guided: what trying something new here may be worth
     arrivals="i8",
-    reset_in="i8",  # guided: the last sweep that changed its value
+    floor="f4",  # guided: the chance that it can be entered at all
     inbound="i4",  # first edge that leads here
     place="i4",  # in the queue
     choice="i4",  # the row that gave the value
-    usual="i4",  # guided: the action taken when not exploring
+    sightings="i4",  # of mentors here
     ends="?",  # the last arrival here ended the episode
-    watched="?",  # a mentor was here
-    bumped="?",  # guided: a move toward it failed
-    barren="?",  # guided: known to lead nowhere
+    visited="?",
+    trying="?",  # guided: the choice is an experiment
+    unsettled="?",  # guided: its value is being worked out afresh
 )
 ROW = _record(
     count="i8",
+    fit="f4",  # guided: the chance that the action does here what it does elsewhere
+    lure="f4",  # guided: the share of the state's promise that trying the action earns
     first="i4",  # edge
     attempts="i4",  # random walks made in search of a bridge
     bridge="i4",  # the state where the bridge ends
@@ -65,43 +67,69 @@ EDGE = _record(
     ended="?",
 )
 LINK = _record(
-    toll="f8",  # guided: the discount for the steps that trying it may cost
     ahead="i4",  # the state that the effect leads to
     behind="i4",  # the state that it leads here from
-    doubt="f4",  # guided: the chance that it would still be unseen, were it open
+    doubt="f4",  # guided: the chance that it would still be untaken, were it open
     chance="f4",  # guided: how far plans rely on it
-    seen="?",
-    tested_as="i1",  # guided: what was known of the state ahead when it was first tried
+    taken="?",  # by the learner
+    shown="?",  # by a mentor
+)
+ACTION = _record(
+    fit="f8",  # guided: the share of states where it does what the pool says
+    knack="f8",  # guided: how often, of late, trying it led on along a mentor's route
+    tried="i8",  # guided: in so many states
+    moved="i8",  # guided: to so many other states
+    undo="i8",  # guided: the action that last took it back
+    allowed="?",  # by the latest mask
+)
+EFFECT = _record(
+    shift="i8",  # the change of key
+    open="f8",  # guided: the share of its links that are open, of those that lead to floor
+    gain="f8",  # guided: scratch for a backup
+    leave="f8",
 )
 WAITING = _record(priority="f8", state="i4")
 EPISODE = _record(end="i8", length="i8", total="f8", terminated="?", reached="?")
 RULES = _record(  # the settings, and what guided's reviews derive from the data
-    **dict.fromkeys(["guided", "confidence", "feasibility", "repair", "geometric"], "?"),
-    **dict.fromkeys(["reward_known", "following", "exploring"], "?"),
+    **dict.fromkeys(["guided", "confidence", "feasibility", "repair", "reward_known"], "?"),
+    **dict.fromkeys(["optimism", "found", "exploring"], "?"),
     **dict.fromkeys(["actions", "samples", "k", "n", "backups"], "i8"),
     **dict.fromkeys(["discount", "prior", "caution", "alpha", "exploration"], "f8"),
-    **dict.fromkeys(["wage", "strength", "slip", "trust", "wariness", "tolerance"], "f8"),
-    **dict.fromkeys(["boost", "curiosity", "fade", "floor"], "f8"),
+    wage="f8",  # the usual reward for a step; values are measured from earning it for ever
+    ending="f8",  # the value, so measured, of the episode's end
+    slip="f8",  # how often an action, repeated in a state, does something else
+    floor_unseen="f8",  # the share of states that can be entered, where no mentor was
+    floor_watched="f8",  # and where one was
+    open_shown="f8",  # the share of open links among those that a mentor took
+    risk="f8",  # the share of hazards among states where no mentor was
+    curiosity="f8",  # the least promise of any state
+    novelty="f8",  # the share of its promise that a first visit earns
+    fade="f8",  # the share of promise left one step further from a mentor's route
+    boldness="f8",  # the steps that an experiment is hoped to save
+    usual="f8",  # the steps that an episode takes
 )
 NOW = _record(
     random="u8",
     total="f8",  # reward in this episode
-    credit="f8",  # guided: steps left for exploring
-    **dict.fromkeys(["steps", "length", "state", "action", "sweeps", "review_at"], "i8"),
+    **dict.fromkeys(["steps", "length", "state", "action", "review_at", "watch_at"], "i8"),
     **dict.fromkeys(["states", "edges", "waiting", "episodes", "rewarded"], "i8"),  # how many
     **dict.fromkeys(["walk_left", "walk_from", "walk_row"], "i8"),
+    **dict.fromkeys(["last_state", "last_action", "repeats", "slips"], "i8"),
+    review_after="i8",  # the end of an episode after this step brings a review forward
+    effort="i8",  # backups that planning may still spend
+    outing="i8",  # steps of exploring in this episode
+    spent="f8",  # steps lost to exploring
+    allowance="f8",  # steps that may be
+    drift="f8",  # by how many steps' worth values have changed since the last full plan
+    news="?",  # the last step changed the model
 )
 _BLANK = {
-    STATE: ("inbound", "place", "choice", "usual"),
+    STATE: ("inbound", "place", "choice"),
     ROW: ("first", "bridge"),
-    LINK: ("ahead", "behind", "tested_as"),
-    NOW: ("state", "action"),
+    LINK: ("ahead", "behind"),
+    ACTION: ("undo",),
+    NOW: ("state", "action", "last_state"),
 }
-
-# What was known of a state: the columns of `ACTION.open` and the values of `LINK.tested_as`.
-UNKNOWN, FLOOR, BUMPED = range(3)
-ACTION = _record(novelty="f8", allowed="?")
-EFFECT = _record(shift="i8", action="i8", open="3f8")  # the change of key; the best action for it
 
 
 class Memory(NamedTuple):
@@ -126,6 +154,8 @@ def blank(shape: int | tuple[int, ...], dtype: np.dtype[Any]) -> Records:
     records = np.zeros(shape, dtype)
     for name in _BLANK.get(dtype, ()):
         records[name] = NONE
+    if dtype == LINK:
+        records["doubt"] = 1.0
     return records
 
 

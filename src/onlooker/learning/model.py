@@ -44,7 +44,6 @@ def shifted(memory: Memory, key: int, effect: int, sign: int) -> int:
 def link(memory: Memory, state: int) -> None:
     """Join a state to the known states one effect away."""
     for effect in range(len(memory.effects)):
-        memory.links[state, effect].doubt = 1.0
         for sign in range(-1, 2, 2):
             key = shifted(memory, memory.states[state].key, effect, sign)
             other = NONE if key == NONE else memory.slots[slot_of(memory, key)]
@@ -84,6 +83,16 @@ def effect_between(memory: Memory, source: int, target: int) -> int:
     return NONE
 
 
+@inlined
+def _mark_link(memory: Memory, at: int) -> None:
+    edge = memory.edges[at]
+    if edge.effect != NONE:
+        if edge.row < memory.rules[0].actions:
+            memory.links[edge.source, edge.effect].taken = True
+        else:
+            memory.links[edge.source, edge.effect].shown = True
+
+
 @lean
 def count(memory: Memory, source: int, row: int, target: int, reward: float, ended: bool) -> int:
     """Count one transition of an action or a mentor, and return its edge."""
@@ -99,8 +108,7 @@ def count(memory: Memory, source: int, row: int, target: int, reward: float, end
         new.next, origin.first = origin.first, at
         new.next_inbound, memory.states[target].inbound = memory.states[target].inbound, at
         new.effect = effect_between(memory, source, target)
-        if new.effect != NONE:
-            memory.links[source, new.effect].seen = True
+        _mark_link(memory, at)
     origin.count += 1
     edges[at].count += 1
     edges[at].reward += (reward - edges[at].reward) / edges[at].count
@@ -145,8 +153,7 @@ def _index(memory: Memory, relink: bool) -> None:
     for at in range(memory.now[0].edges if relink else 0):
         edge = memory.edges[at]
         edge.effect = effect_between(memory, edge.source, edge.target)
-        if edge.effect != NONE:
-            memory.links[edge.source, edge.effect].seen = True
+        _mark_link(memory, at)
 
 
 def state_limit(memory: Memory) -> int:

@@ -1,5 +1,6 @@
 """Prioritized sweeping (Moore & Atkeson): back up states in the order in which they matter."""
 
+from onlooker.learning.guided.backup import backup
 from onlooker.learning.implicit import augmented_backup
 from onlooker.learning.memory import NONE, Memory, lean
 from onlooker.learning.queue import pop, push
@@ -14,16 +15,23 @@ def sweep(memory: Memory, budget: int) -> None:
     Values shrink as discount^distance, so changes are measured relative to the value.
     """
     rules, now, states = memory.rules[0], memory.now[0], memory.states
-    threshold = NEGLIGIBLE * (1 - rules.discount)
+    threshold = (0.25 if rules.guided else NEGLIGIBLE) * (1 - rules.discount)
     while budget and now.waiting:
         budget -= 1
         state = pop(memory)
         old = states[state].value
-        new, states[state].choice = augmented_backup(memory, state)
+        if rules.guided:
+            new = backup(memory, state)
+        else:
+            new, states[state].choice = augmented_backup(memory, state)
         states[state].value = new
         change = abs(new - old) / max(abs(new), abs(old), 1e-300)
         if change <= threshold:
             continue
+        if rules.guided:
+            now.drift += change / (1 - rules.discount)
+            if new < old:  # bad news is left to `planning`
+                continue
         at = states[state].inbound
         while at != NONE:
             edge = memory.edges[at]

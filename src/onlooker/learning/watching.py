@@ -8,19 +8,22 @@ from numpy.typing import NDArray
 
 from onlooker.learning.agent import watch
 from onlooker.learning.memory import NONE, Memory, resized
-from onlooker.learning.model import with_room
+from onlooker.learning.model import find, with_room
 
 NEVER = 1 << 62
 CHUNK = 1 << 12  # observations shown at a time, so that room is made for few states too many
-DUE, MENTOR, KEY, LAST = range(4)
+DUE, MENTOR, KEY, LENGTH = range(4)
 
 
 @dataclass
 class Tape:
-    """`frames` are [DUE step, MENTOR, KEY, whether LAST of its episode]; `ends`, [mentor, key]."""
+    """`frames` are [DUE step, MENTOR, KEY, LENGTH of the episode if it ends here, or else 0].
+
+    `ends` are [mentor, state, length] for the episodes shown.
+    """
 
     frames: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 4), np.int64))
-    ends: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 2), np.int64))
+    ends: NDArray[np.int64] = field(default_factory=lambda: np.zeros((0, 3), np.int64))
 
     def add(self, mentor: int, episodes: Sequence[NDArray[np.int64]], now: int, live: bool) -> None:
         """Queue episodes of keys. Live ones are due when the mentor would have finished them."""
@@ -28,9 +31,9 @@ class Tape:
         for keys in episodes:
             now += len(keys) * live
             frames = np.empty((len(keys) + 1, 4), np.int64)
-            frames[:] = now, mentor, NONE, False  # the extra frame is a gap between episodes
+            frames[:] = now, mentor, NONE, 0  # the extra frame is a gap between episodes
             frames[:-1, KEY] = keys
-            frames[np.flatnonzero(keys != NONE)[-1:], LAST] = True
+            frames[np.flatnonzero(keys != NONE)[-1:], LENGTH] = len(keys)
             added.append(frames)
         self.frames = np.concatenate(added)
 
@@ -42,7 +45,6 @@ class Tape:
         """Show the learner what is due. Returns its memory and the number of frames shown."""
         due = self.frames[:, DUE] <= memory.now[0].steps
         shown, self.frames = self.frames[due], self.frames[~due]
-        self.ends = np.concatenate([self.ends, shown[shown[:, LAST] > 0, MENTOR : KEY + 1]])
         for mentor in np.unique(shown[:, MENTOR]).tolist():
             keys = shown[shown[:, MENTOR] == mentor, KEY]
             for begin in range(0, len(keys), CHUNK):
@@ -50,6 +52,10 @@ class Tape:
                 states = min(len(chunk) * (len(memory.effects) + 1), int(memory.moves[0].prod()))
                 memory = with_room(memory, states, len(chunk))
                 watch(memory, mentor, chunk)
+        ends = shown[shown[:, LENGTH] > 0, MENTOR:]
+        keys, which = np.unique(ends[:, 1], return_inverse=True)
+        ends[:, 1] = np.array([find(memory, key) for key in keys.tolist()], np.int64)[which]
+        self.ends = np.concatenate([self.ends, ends])
         return memory, len(shown)
 
 

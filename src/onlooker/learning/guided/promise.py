@@ -1,0 +1,52 @@
+"""Optimism shaped by the mentors: an experiment promises more, the further along their route."""
+
+import numpy as np
+
+from onlooker.learning.memory import NONE, Memory, inlined, lean
+from onlooker.learning.queue import pop, push
+
+PACE = 4.0  # steps that it is presumed to take to learn one of a mentor's
+STRAY = 6.0  # and to make up for one step away from the route
+
+
+@inlined
+def _raise(memory: Memory, state: int, promise: float) -> None:
+    if state != NONE and promise > max(memory.states[state].promise, memory.rules[0].curiosity):
+        memory.states[state].promise = promise
+        push(memory, state, promise)
+
+
+@lean
+def spread_promise(memory: Memory) -> None:
+    """Carry promise back along the mentors' moves and, fading faster, out to either side."""
+    rules, now = memory.rules[0], memory.now[0]
+    for place in range(now.waiting):
+        memory.states[memory.queue[place].state].place = NONE
+    now.waiting = 0
+    for state in range(now.states):
+        if memory.states[state].promise:
+            push(memory, state, memory.states[state].promise)
+    while now.waiting:
+        state = pop(memory)
+        along = memory.states[state].promise * rules.discount**PACE
+        aside = memory.states[state].promise * rules.fade
+        at = memory.states[state].inbound
+        while at != NONE:
+            edge = memory.edges[at]
+            _raise(memory, np.int64(edge.source), aside if edge.row < rules.actions else along)
+            at = edge.next_inbound
+        for row in range(memory.rows.shape[1]):
+            at = memory.rows[state, row].first
+            while at != NONE:
+                _raise(memory, np.int64(memory.edges[at].target), aside)
+                at = memory.edges[at].next
+        for effect in range(len(memory.effects) if memory.states[state].floor > 0.5 else 0):
+            _raise(memory, np.int64(memory.links[state, effect].ahead), aside)
+
+
+@inlined
+def share_promise(memory: Memory, one: int, other: int) -> None:
+    """Two states have turned out to be a step apart."""
+    here, there, fade = memory.states[one], memory.states[other], memory.rules[0].fade
+    here.promise = max(here.promise, fade * there.promise)
+    there.promise = max(there.promise, fade * here.promise)

@@ -1,0 +1,150 @@
+"""Now and then the guided learner takes stock: of its body, its rewards, its mentors, its budget."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.learning.guided.body import refit, reweigh
+from onlooker.learning.guided.effects import adopt_effects, widen
+from onlooker.learning.guided.planning import SMALL_WORK, plan
+from onlooker.learning.guided.promise import STRAY, spread_promise
+from onlooker.learning.memory import Memory, Records
+from onlooker.learning.settings import Settings
+
+PATIENCE = 4  # the discount's horizon, in episodes
+CURIOSITY = 0.1  # the promise of a state that no mentor speaks for, as a share of a goal's worth
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    settings: Settings
+    geometric: bool
+    poolable: bool
+
+    def review(self, memory: Memory, ends: NDArray[np.int64]) -> Memory:
+        """`ends` is [mentor, state, length] for each of the mentors' episodes."""
+        now, rules = memory.now[0], memory.rules[0]
+        _set_scales(memory, ends, self.settings.discount)
+        exploring = self.settings.optimism and _budget(memory)
+        if self.poolable:
+            memory = adopt_effects(memory, self.geometric)
+            if exploring or not rules["found"]:
+                memory = widen(memory)
+        self.replan(memory, ends, exploring)
+        steps = int(now["steps"])
+        now["effort"] = max(now["effort"], 10 * SMALL_WORK)
+        now["review_after"] = steps + steps // 2 + 16
+        now["review_at"] = now["review_after"] + (steps // 2 if rules["found"] else 0)
+        return memory
+
+    def replan(
+        self, memory: Memory, ends: NDArray[np.int64], exploring: bool, hope: float = 1.0
+    ) -> None:
+        now, rules = memory.now[0], memory.rules[0]
+        states = memory.states[: now["states"]]
+        rules["exploring"] = False
+        rules["slip"] = (now["slips"] + 0.5) / (now["repeats"] + 2)
+        for _ in range(2 if len(memory.effects) else 0):
+            refit(memory, np.zeros((2, len(memory.actions) + 1, len(memory.effects) + 2)))
+            reweigh(memory)
+        if not len(memory.effects):
+            reweigh(memory)
+        worth = _set_prizes(memory, ends)
+        hope *= self.settings.optimism
+        rules["curiosity"], rules["novelty"] = CURIOSITY * worth * hope, rules["discount"]
+        rules["fade"] = rules["discount"] ** STRAY
+        states["promise"] *= max(hope, 1e-3)
+        spread_promise(memory)
+        plan(memory)
+        if exploring:
+            discount = rules["discount"]
+            gain = math.exp(min(rules["boldness"] * (1 - discount), 5))
+            states["promise"] = np.maximum(states["promise"], gain * states["value"])
+            rules["novelty"] = 1 / (1 + (1 - discount) * np.count_nonzero(states["visited"]))
+            rules["exploring"], rules["fade"], rules["risk"] = True, discount**2, 0.0
+            if len(memory.effects):
+                reweigh(memory)
+            plan(memory)
+
+
+def _set_scales(memory: Memory, ends: NDArray[np.int64], discount: float | None) -> None:
+    """The usual reward and length of an episode, and a discount to suit them."""
+    now, rules = memory.now[0], memory.rules[0]
+    states, edges = memory.states[: now["states"]], memory.edges[: now["edges"]]
+    rewards = np.sort(edges["reward"][edges["row"] < rules["actions"]])
+    if len(rewards):
+        rules["wage"] = rewards[(len(rewards) - 1) // 2]
+    if not rules["reward_known"]:
+        states["reward"][states["arrivals"] == 0] = rules["wage"]
+    episodes = memory.episodes[: now["episodes"]]
+    lengths = episodes["length"][episodes["reached"]]
+    rules["found"] = len(lengths) or (len(rewards) and rewards[-1] > rules["wage"] >= 0)
+    horizon = ends[:, 2].mean() if len(ends) else 0.0
+    if len(lengths):
+        recent = np.sort(lengths[-max(1, min(len(lengths) // 2, 50)) :])
+        recent = recent[recent <= 2 * recent[(len(recent) - 1) // 2]]
+        usual = recent.mean()
+        rules["usual"] = min(usual, rules["usual"]) if rules["exploring"] else usual
+    else:
+        rules["usual"] = horizon or max(100, now["states"])
+    horizon = max(horizon, rules["usual"], 25)
+    rules["discount"] = discount or 1 - 1 / (PATIENCE * horizon)
+    rules["ending"] = -rules["wage"] / (1 - rules["discount"])
+
+
+def _budget(memory: Memory) -> bool:
+    """Whether to explore for shortcuts now. The longer a learner has run, the more one is worth."""
+    now, rules = memory.now[0], memory.rules[0]
+    usual, steps = rules["usual"], now["steps"]
+    now["allowance"] = 1.5 * usual + steps * (0.01 + min(0.2, steps / usual / 5000))
+    credit = now["allowance"] - now["spent"]
+    if rules["exploring"] and credit > 0:
+        rules["boldness"] = min(2 * rules["boldness"], usual / 2 + 4 + steps / usual / 20)
+    rules["boldness"] = max(rules["boldness"], 3.0)
+    settled = now["episodes"] >= 2 or steps > 10 * usual
+    return bool(rules["found"] and settled and credit > (0 if rules["exploring"] else usual / 2))
+
+
+def mentor_weights(memory: Memory, ends: NDArray[np.int64]) -> NDArray[np.float64]:
+    """How far to trust each mentor: by how many of the places where it stopped proved good."""
+    mentors = memory.rows.shape[1] - len(memory.actions)
+    there = memory.states[ends[:, 1]]
+    good = there["visited"] & (_worths(memory, there) > 0)
+    confirmed = np.bincount(ends[:, 0], good, mentors)
+    refuted = np.bincount(ends[:, 0], there["visited"] & ~good, mentors)
+    return np.asarray((1 + confirmed) / (1 + confirmed + refuted))
+
+
+def _worths(memory: Memory, states: Records) -> NDArray[np.float64]:
+    rules = memory.rules[0]
+    ending = rules["discount"] * rules["ending"]
+    return np.asarray(states["reward"] - rules["wage"] + ending * states["ends"])
+
+
+def _set_prizes(memory: Memory, ends: NDArray[np.int64]) -> float:
+    """Presume it good where mentors stopped. Returns what a goal is thought to be worth."""
+    now, rules = memory.now[0], memory.rules[0]
+    states = memory.states[: now["states"]]
+    visited = states["visited"]
+    if not rules["reward_known"]:
+        states["ends"] &= visited
+    worths = _worths(memory, states)
+    best, worst = worths.max(initial=0), worths.min(initial=0)
+    worth = best if best > 0 else max(rules["ending"], -worst * rules["usual"]) or 1.0
+    strange = visited & (states["sightings"] == 0)
+    hazards = strange & states["ends"] & (worths <= 0)
+    rules["risk"] = np.count_nonzero(hazards) / (np.count_nonzero(strange) + 1)
+    states["prize"] = 0.0
+    if len(ends) and not rules["reward_known"] and rules["wage"] <= 0:
+        mentor, state = ends[:, 0], ends[:, 1]
+        votes = np.bincount(state)[state]
+        stopped = votes / states["sightings"][state]
+        proven = np.bincount(mentor, visited[state] & (worths[state] > 0))[mentor] > 0
+        share = stopped * np.sqrt(votes / votes.max()) * mentor_weights(memory, ends)[mentor]
+        share *= np.where(proven | (best <= 0), 1, 4) * ~visited[state]
+        np.maximum.at(states["prize"], state, worth * share)
+        states["ends"][state[(stopped >= 1) & ~visited[state]]] = True
+    states["promise"] = np.where(states["prize"] > 0, states["prize"], np.maximum(worths, 0))
+    return float(worth)
