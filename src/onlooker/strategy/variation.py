@@ -2,63 +2,75 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.bodies.conditions import Condition
 from onlooker.strategy.choices import Choices, Conjunction
-from onlooker.strategy.fitting import list_choices
+from onlooker.strategy.fitting import list_choices, sample_steps
 from onlooker.strategy.model import Model
 from onlooker.strategy.steps import Steps
 from onlooker.strategy.thresholds import find_thresholds
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
+Problem = tuple[int, int]  # (phase, control)
 
 NOVELTY = 0.2  # the share of a plain rule's information that the rules before it must leave over
 
 
 @dataclass(frozen=True, eq=False)
 class Variation:
-    """One control in one phase: the pool's rules, then plain ones that the pool did without.
+    """The rules of one control in one phase: the pool's, then plain ones that it did without.
 
     Where half the subjects favour the left and half the right, the pool has no rule about either.
     """
 
-    phase: int
-    choices: Choices
     rules: list[Conjunction]
     weights: Floats  # the pool's log factors; 0 for the plain rules
     pooled: int  # how many of the rules are the pool's
-
-    @cached_property
-    def design(self) -> NDArray[np.bool_]:
-        return self.choices.design(self.rules)
-
-    def evidence(self, weights: Floats, parts: list[Ints]) -> tuple[Floats, Floats]:
-        """The gradient [part, rule] and information [part, rule, rule] in parts of the choices."""
-        chances = self.choices.chances(self.design, weights)
-        found = [self.choices.expand(self.design, chances, part) for part in parts]
-        return np.array([each[0] for each in found]), np.array([each[1] for each in found])
+    information: Floats  # [rule]: how much the pool's choices tell of each weight
 
 
-def list_variations(steps: Steps, model: Model, sample: Ints) -> Iterator[Variation]:
-    """One for each phase and control that had a choice to make among the sampled steps."""
-    for (phase, control), choices in list_choices(steps, model, sample).items():
+def list_variations(
+    steps: Steps, model: Model, random: np.random.Generator
+) -> dict[Problem, Variation]:
+    """One for each phase and control that had a choice to make."""
+    found = {}
+    for (phase, control), choices in sample_choices(steps, model, random).items():
         own = [each for each in model.phases[phase].preferences if each.control == control]
-        rules = [each.conditions for each in own]
-        weights = np.log([each.factor for each in own])
-        if len(choices.steps):
-            plain = _novel(choices, rules, weights, list(_plain_rules(choices)))
-            yield Variation(phase, choices, rules + plain, np.pad(weights, (0, len(plain))), len(own))
+        rules = [each.conditions for each in own] + list(_plain_rules(choices))
+        weights = np.pad(np.log([each.factor for each in own]), (0, len(rules) - len(own)))
+        design = choices.design(rules)
+        information = choices.expand(design, choices.chances(design, weights)).information
+        if kept := [*range(len(own)), *_novel(information, len(own))]:
+            found[phase, control] = Variation(
+                [rules[at] for at in kept], weights[kept], len(own), information.diagonal()[kept]
+            )
+    return found
+
+
+def sample_choices(
+    steps: Steps, model: Model, random: np.random.Generator
+) -> dict[Problem, Choices]:
+    """The choices of each phase and control, or as many of them as a fit would take."""
+    return list_choices(steps, model, sample_steps(steps, random))
+
+
+def weigh_parts(
+    choices: Choices, design: NDArray[np.bool_], weights: Floats, parts: list[Ints]
+) -> tuple[Floats, Floats]:
+    """The gradient [part, rule] and the information [part, rule, rule] in parts of the choices."""
+    chances = choices.chances(design, weights)
+    gradients, informations = zip(*(choices.expand(design, chances, at) for at in parts), strict=True)
+    return np.array(gradients), np.array(informations)
 
 
 def _plain_rules(choices: Choices) -> Iterator[Conjunction]:
     """A rule for each thing known of an option; a quantity is cut where it best halves them."""
     for name, fact in choices.named.items():
-        if fact.column < choices.first_option_column:
+        if fact.column < choices.first_option_column or not len(choices.steps):
             continue
         if fact.category is not None:
             yield (Condition(name),)
@@ -68,17 +80,11 @@ def _plain_rules(choices: Choices) -> Iterator[Conjunction]:
             yield (Condition(name, min(cuts, key=lambda cut: abs(np.mean(readings >= cut) - 0.5))),)
 
 
-def _novel(
-    choices: Choices, rules: list[Conjunction], weights: Floats, plain: list[Conjunction]
-) -> list[Conjunction]:
-    """The plain rules that say something new. One that repeats others would blur their odds."""
-    design = choices.design(rules + plain)
-    chances = choices.chances(design[: len(rules)], weights)
-    left = choices.expand(design, chances).information
-    whole, kept = left.diagonal().copy(), []
-    for at, rule in enumerate(rules + plain):
-        is_plain = at >= len(rules)
-        if left[at, at] > (max(NOVELTY * whole[at], 1.0) if is_plain else 1e-3):
+def _novel(information: Floats, first: int) -> Iterator[int]:
+    """The rules from `first` on that say something new. A repeat would blur the others' odds."""
+    left = information
+    for at, whole in enumerate(information.diagonal()):
+        if left[at, at] > (max(NOVELTY * whole, 1.0) if at >= first else 1e-3):
             left = left - np.outer(left[at], left[at]) / left[at, at]
-            kept += [rule] * is_plain
-    return kept
+            if at >= first:
+                yield at

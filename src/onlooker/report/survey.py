@@ -1,0 +1,50 @@
+"""A survey's pictures: where the runs went, and how soon they found the goal."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, LogNorm
+from matplotlib.patches import Patch
+from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
+
+from onlooker.errors import InputError
+from onlooker.report.curves import plot_range
+from onlooker.report.figures import GREY
+from onlooker.report.places import extent, plot_layout
+from onlooker.strategy.survey import Survey
+
+UNFOUND = "#8fd0f2"
+RANGE = 300  # from the palest shade to the darkest, at most
+
+
+def plot_visits(survey: Survey, ax: Axes | None = None) -> Axes:
+    """Draw the time spent in each place, and mark the places that no run passed."""
+    layout = survey.layout
+    ax = plot_layout(layout, ax)
+    rows, cols = np.indices(layout.blocked.shape) // survey.side
+    visits = np.where(layout.blocked, np.nan, survey.visits[rows, cols])
+    most = np.nanmax(visits)
+    least = np.clip(visits[visits > 0].min(), most / RANGE, most / 10)
+    over = {"extent": extent(layout), "interpolation": "nearest"}
+    shades = np.where(visits > 0, visits, np.nan)
+    image = ax.imshow(shades, cmap="YlOrBr", norm=LogNorm(least, most), **over)
+    bar = ax.figure.colorbar(image, ax=ax, shrink=0.7, label="share of the time")
+    bar.ax.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
+    bar.ax.yaxis.set_minor_formatter(NullFormatter())
+    if not survey.unfound.empty:
+        ax.imshow(np.where(visits == 0, 1, np.nan), cmap=ListedColormap([UNFOUND]), **over)
+        key = Patch(color=UNFOUND, label="no run passed here")
+        ax.legend(handles=[key], loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False)
+    return ax
+
+
+def plot_finding(survey: Survey, ax: Axes | None = None) -> Axes:
+    """Draw the chance of having found the goal against time, in its 95% interval."""
+    if survey.chance is None:
+        raise InputError("The surveyed layout has no goal; give it one to draw the finding of it.")
+    curve = survey.curve
+    ax = plot_range(curve["time"], curve[["low", "found", "high"]].T, "synthetic runs", ax)
+    if (half := survey.median_time) is not None:
+        ax.plot([0, half, half], [0.5, 0.5, 0], ":", color=GREY)
+    ax.set(xlabel=survey.unit, ylabel="runs that have found the goal", xlim=0, ylim=(0, 1.02))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    return ax

@@ -1,0 +1,211 @@
+"""Which rules two groups of subjects follow differently."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from numbers import Real
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.bodies.body import UNKNOWN
+from onlooker.errors import InputError
+from onlooker.progress import progress
+from onlooker.strategy.choices import PRECISION, Choices
+from onlooker.strategy.model import Preference, RuleSet
+from onlooker.strategy.steps import Steps
+from onlooker.strategy.strategy import Strategy
+from onlooker.strategy.variation import (
+    Floats,
+    Ints,
+    Problem,
+    Variation,
+    list_variations,
+    sample_choices,
+    weigh_parts,
+)
+from onlooker.strategy.wording import list_rules
+from onlooker.tracks.arena import with_layouts
+from onlooker.tracks.track import Track
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FEWEST_SUBJECTS = 3  # in a group
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Two groups' strengths for the same rules, the clearest difference first.
+
+    A strength is the factor by which a rule favours or shuns: 1 is no effect, and under 1 is the
+    rule's opposite. `rules` has each group's (`first`, `second`), their `ratio` between `low` and
+    `high`, `p` and `differs`. The intervals and p allow for the number of rules.
+    """
+
+    names: tuple[str, str]
+    subjects: tuple[int, int]
+    level: float
+    rules: "pd.DataFrame" = field(repr=False)
+
+    @property
+    def differing(self) -> "pd.DataFrame":
+        """The rules whose interval leaves out 1."""
+        return self.rules[self.rules["differs"]]
+
+    def summary(self) -> str:
+        """The answer in one sentence."""
+        first, second = map("{} ({} subjects)".format, self.names, self.subjects)
+        count = len(self.differing)
+        return (
+            f"{count or 'None'} of {len(self.rules)} rules clearly differ{'s' * (count == 1)} "
+            f"between {first} and {second}, at {self.level:.0%} confidence over all the rules."
+        )
+
+    def __str__(self) -> str:
+        first, second = self.names
+        lines = [
+            f"- {row.rule} Strength in {first} {row.first:.3g}, in {second} {row.second:.3g}: "
+            f"a ratio of {row.ratio:.3g} ({row.low:.3g} to {row.high:.3g})."
+            for row in self.differing.itertuples()
+        ]
+        return "\n".join([self.summary(), *lines])
+
+
+class Estimate(NamedTuple):
+    """One group's log factors, and how they depend on its subjects."""
+
+    weights: Floats  # [rule]
+    shifts: Floats  # [subject, rule]: the jackknife's deviations; 0 for subjects of the other group
+    least_variance: Floats  # [rule]: were all its subjects alike
+    subjects: int
+
+
+def compare_groups(
+    groups: Mapping[str, Iterable[Track]],
+    body: str | None = None,
+    senses: Iterable[str] | None = None,
+    seed: int = 0,
+    *,
+    max_rules: int = 20,
+    level: float = 0.95,
+) -> Comparison:
+    """Name the rules that differ between two groups, as in `{"rats": tracks, "people": tracks}`.
+
+    Up to `max_rules` rules are found in all the tracks, blind to the groups, and plain ones are
+    added for what those leave out. Then each group gets its own odds. Subjects, not steps, are the
+    units of evidence. A subject may be in both groups, as before and after a treatment.
+    """
+    import pandas as pd
+
+    if not (isinstance(level, Real) and 0 < level < 1):
+        raise InputError(f"The level is {level!r}; give a number between 0 and 1, such as 0.95.")
+    names, tracks, sides = _two_groups(groups)
+    owners = np.unique([str(track.subject) for track in tracks], return_inverse=True)[1]
+    with progress("Comparing the groups", 3) as advance:
+        pool = Strategy.fit(tracks, body, senses, seed, max_rules=max_rules)
+        advance(2)
+        rules = pd.DataFrame(compare_rules(pool, pool.record(tracks), sides, owners, level, seed))
+    if rules.empty:
+        raise InputError("These tracks hold too few choices to compare; give more of them.")
+    first, second = (len(set(owners[sides == side])) for side in (0, 1))
+    clearest = rules.pop("clarity").sort_values(ascending=False, kind="stable").index
+    return Comparison(names, (first, second), level, rules.loc[clearest].reset_index(drop=True))
+
+
+def compare_rules(
+    pool: Strategy, steps: Steps, sides: Ints, owners: Ints, level: float, seed: int
+) -> Iterator[dict[str, Any]]:
+    """A row for each rule. `sides` and `owners` number each track's group and subject."""
+    from scipy.stats import t
+
+    random = np.random.default_rng(seed)
+    variations = list_variations(steps, pool.model, random)
+    count = sum(len(variation.rules) for variation in variations.values())
+    both, *apart = (
+        sample_choices(_only(steps, among[steps.sources]), pool.model, random)
+        for among in (sides >= 0, sides == 0, sides == 1)
+    )
+    for key, variation in variations.items():
+        centre = both[key].refit(both[key].design(variation.rules), variation.weights)
+        shared = replace(variation, weights=centre)
+        first, second = (_estimate(own[key], shared, owners[steps.sources]) for own in apart)
+        errors, freedoms = standard_errors(first, second)
+        margins = errors * t.isf((1 - level) / 2 / count, freedoms)
+        for at, rule in enumerate(variation.rules):
+            sign = 1 if centre[at] >= 0 else -1
+            a, b = sign * first.weights[at], sign * second.weights[at]
+            tail = 2 * t.sf(abs(a - b) / errors[at], freedoms[at])
+            logs = np.clip([a, b, a - b, a - b - margins[at], a - b + margins[at]], -700, 700)
+            yield {
+                "rule": _sentence(pool, key, Preference(key[1], rule, 2.0**sign)),
+                **dict(zip(("first", "second", "ratio", "low", "high"), np.exp(logs), strict=True)),
+                "p": min(count * tail, 1.0),
+                "differs": abs(a - b) > margins[at],
+                "clarity": -tail,
+            }
+
+
+def standard_errors(first: Estimate, second: Estimate) -> tuple[Floats, Floats]:
+    """The standard error of each difference, and Welch's degrees of freedom."""
+    own = [np.maximum((g.shifts**2).sum(axis=0), g.least_variance) + 1e-12 for g in (first, second)]
+    freedoms = [max(group.subjects - 1, 1) for group in (first, second)]
+    if (first.shifts.any(axis=1) & second.shifts.any(axis=1)).any():  # some subjects are in both
+        paired = ((first.shifts - second.shifts) ** 2).sum(axis=0)
+        variance = np.maximum(paired, first.least_variance + second.least_variance) + 1e-12
+        return np.sqrt(variance), np.full(len(variance), min(freedoms))
+    variance = own[0] + own[1]
+    return np.sqrt(variance), variance**2 / (own[0] ** 2 / freedoms[0] + own[1] ** 2 / freedoms[1])
+
+
+def _estimate(choices: Choices, shared: Variation, owners: Ints) -> Estimate:
+    """Fit a group, then leave out each subject in turn, by one step of Newton's method."""
+    design, owner = choices.design(shared.rules), owners[choices.steps]
+    weights = choices.refit(design, shared.weights, centre=shared.weights)
+    present = np.unique(owner)
+    shifts = np.zeros((owners.max() + 1, len(weights)))
+    if len(present) < 2:  # nothing can be said of a phase that hardly anybody reached
+        return Estimate(weights, shifts, np.full(len(weights), 1e6), len(present))
+    parts = [np.flatnonzero(owner == subject) for subject in present]
+    gradients, informations = weigh_parts(choices, design, weights, parts)
+    information = informations.sum(axis=0)
+    precision = information + PRECISION * np.eye(len(weights))
+    moves = np.linalg.solve(precision - informations, gradients[..., None])[..., 0]
+    shifts[present] = (moves - moves.mean(axis=0)) * np.sqrt(1 - 1 / len(present))
+    inverse = np.linalg.inv(precision)
+    return Estimate(weights, shifts, (inverse @ information @ inverse).diagonal(), len(present))
+
+
+def _only(steps: Steps, among: NDArray[np.bool_]) -> Steps:
+    """The same steps, with the others' choices struck out."""
+    return replace(steps, values=np.where(among[:, None], steps.values, UNKNOWN))
+
+
+def _sentence(pool: Strategy, problem: Problem, preference: Preference) -> str:
+    """The rule in words, less its odds."""
+    alone = replace(pool.model, phases=(RuleSet((), (preference,)),))
+    sentence = re.sub(r" \([^()]*\)\.$", ".", list_rules(alone, pool.vocabulary, ())[0].sentence)
+    return f"Phase {problem[0] + 1}. {sentence}" if pool.triggers else sentence
+
+
+def _two_groups(groups: Mapping[str, Iterable[Track]]) -> tuple[tuple[str, str], list[Track], Ints]:
+    """The groups' names, all their tracks, and each track's group."""
+    if not isinstance(groups, Mapping) or len(groups) != 2:
+        given = list(groups) if isinstance(groups, Mapping) else groups
+        raise InputError(
+            f'The groups are {given!r:.80}; give exactly two, as in {{"rats": ..., "people": ...}}.'
+        )
+    first, second = ([own] if isinstance(own, Track) else list(own) for own in groups.values())
+    tracks = with_layouts(first + second)
+    for name, own in zip(groups, (first, second), strict=True):
+        subjects = {track.subject for track in own if track.seen.any()}
+        if None in subjects or len(subjects) < FEWEST_SUBJECTS:
+            fault = "tracks with no subject" if None in subjects else f"{len(subjects)} subject(s)"
+            raise InputError(
+                f"Group {name!r} has {fault}; name each track's subject, and give at least "
+                f"{FEWEST_SUBJECTS} a group, as a difference is judged against how subjects vary."
+            )
+    seen = [at for at, track in enumerate(tracks) if track.seen.any()]
+    a, b = map(str, groups)
+    return (a, b), [tracks[at] for at in seen], (np.array(seen) >= len(first)).astype(np.int64)

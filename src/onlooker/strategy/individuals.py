@@ -1,0 +1,143 @@
+"""Each subject's own odds for the pool's rules, shrunk toward the pool's.
+
+A subject's log factors are the pool's plus a Gaussian departure. Its covariance is learnt from the
+subjects at hand, so that little evidence moves a subject little.
+"""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from itertools import compress, product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.strategy.choices import WEIGHT_LIMIT, Choices
+from onlooker.strategy.fitting import list_choices, sample_steps, with_preferences
+from onlooker.strategy.model import Model
+from onlooker.strategy.preferences import describe
+from onlooker.strategy.steps import Steps
+from onlooker.strategy.variation import Floats, Problem, Variation, sample_choices, weigh_parts
+
+FOLDS = 5  # stretches of a subject's record
+SPREADS = (0.02, 0.04, 0.07, 0.1, 0.15, 0.25, 0.4, 0.7, 1.2)  # deviations of one log factor
+SCALINGS = (0.0, 0.05, 0.1, 0.2)  # deviations of how strictly all the rules are followed
+MOST_SUBJECTS = 150  # that the covariance is learnt from
+ROUNDS = 8
+FAINT = 0.1  # a plain rule of a smaller log factor is not worth a sentence
+
+
+def fit_individuals(
+    pool: Model,
+    variations: dict[Problem, Variation],
+    subjects: Mapping[str, Steps],
+    random: np.random.Generator,
+    advance: Callable[[float], None],
+) -> dict[str, Model]:
+    """A model for each subject. `advance` is told the share of the work done."""
+    some = [list(subjects.values())[at] for at in random.permutation(len(subjects))[:MOST_SUBJECTS]]
+    evidence: dict[Problem, list[tuple[Floats, Floats]]] = {key: [] for key in variations}
+    for steps in some:
+        problems = sample_choices(steps, pool, random)
+        for key, variation in variations.items():
+            choices = problems[key]
+            folds = np.array_split(np.arange(len(choices.steps)), FOLDS)
+            design = choices.design(variation.rules)
+            evidence[key].append(weigh_parts(choices, design, variation.weights, folds))
+        advance(0.3 / len(some))
+    covariances = {
+        key: learn_covariance(variations[key].weights, *map(np.array, zip(*found, strict=True)))
+        for key, found in evidence.items()
+    }
+    models = {}
+    for name, steps in subjects.items():
+        models[name] = _fit_one(pool, variations, covariances, steps, random)
+        advance(0.7 / len(subjects))
+    return models
+
+
+def learn_covariance(weights: Floats, gradients: Floats, informations: Floats) -> Floats:
+    """How subjects depart from the pool, from their log-likelihoods' slopes [subject, fold, rule].
+
+    A simple form is chosen by how well each subject's other folds predict the one left out. Then
+    expectation-maximisation refines it, with that form counting for as many subjects as rules.
+    """
+    gradient, information = gradients.sum(axis=1), informations.sum(axis=1)
+    identity = np.eye(len(weights))
+
+    def held_out_gain(prior: Floats) -> float:
+        precision = np.linalg.inv(prior) + information[:, None] - informations
+        moves = np.linalg.solve(precision, (gradient[:, None] - gradients)[..., None])
+        return float((moves * (gradients[..., None] - informations @ moves / 2)).sum())
+
+    simple = max((spread**2 * identity for spread in SPREADS), key=held_out_gain)
+    forms = product((simple / 2, simple), SCALINGS)
+    simple = max((own + s**2 * np.outer(weights, weights) for own, s in forms), key=held_out_gain)
+    covariance = simple
+    for _ in range(ROUNDS):
+        doubts = np.linalg.inv(np.linalg.inv(covariance) + information)
+        moves = (doubts @ gradient[..., None])[..., 0]
+        seen = doubts.sum(axis=0) + moves.T @ moves
+        covariance = (seen + len(weights) * simple) / (len(moves) + len(weights))
+    return covariance
+
+
+def _fit_one(
+    pool: Model,
+    variations: dict[Problem, Variation],
+    covariances: dict[Problem, Floats],
+    steps: Steps,
+    random: np.random.Generator,
+) -> Model:
+    sample = sample_steps(steps, random)
+    problems = list_choices(steps, pool, sample)
+    weights = {
+        key: _most_probable(problems[key], variation, covariances[key])
+        for key, variation in variations.items()
+    }
+    room = pool.settings.max_rules - sum(len(p.situations) + 1 for p in pool.phases) + 1
+    found = {key: [] for key in problems} | {
+        key: describe(problems[key], [*compress(variations[key].rules, kept)], weights[key][kept])
+        for key, kept in _worthiest(variations, weights, room).items()
+    }
+    return with_preferences(pool, found, steps, sample)
+
+
+def _most_probable(choices: Choices, variation: Variation, covariance: Floats) -> Floats:
+    from scipy.optimize import minimize
+
+    design, root = choices.design(variation.rules), np.linalg.cholesky(covariance)
+
+    @lru_cache(maxsize=1)
+    def expansion(*point: float) -> tuple[float, Floats, Floats]:
+        """Minus the log posterior and its derivatives, where the prior is a standard normal."""
+        z = np.array(point)
+        chances = choices.chances(design, variation.weights + root @ z)
+        gradient, information = choices.expand(design, chances)
+        curvature = np.eye(len(z)) + root.T @ information @ root
+        return z @ z / 2 - choices.log_likelihood(chances), z - gradient @ root, curvature
+
+    best = minimize(
+        lambda z: expansion(*z)[:2],
+        np.zeros(len(root)),
+        method="trust-exact",
+        jac=True,
+        hess=lambda z: expansion(*z)[2],
+        options={"gtol": 0.05, "maxiter": 20, "initial_trust_radius": len(root) ** 0.5},
+    )
+    return np.asarray((variation.weights + root @ best.x).clip(-WEIGHT_LIMIT, WEIGHT_LIMIT))
+
+
+def _worthiest(
+    variations: dict[Problem, Variation], weights: dict[Problem, Floats], room: int
+) -> dict[Problem, NDArray[np.bool_]]:
+    """Which rules to keep, so that a subject has no more of them than the pool might."""
+    ranked = sorted(
+        (-(weight**2) * variation.information[at], key, at)
+        for key, variation in variations.items()
+        for at, weight in enumerate(weights[key])
+        if at < variation.pooled or abs(weight) > FAINT
+    )
+    kept = {key: np.zeros(len(own), dtype=bool) for key, own in weights.items()}
+    for _, key, at in ranked[:room]:
+        kept[key][at] = True
+    return kept
