@@ -33,3 +33,6 @@ from .strategy.likeness import human_likeness as human_likeness
 from .strategy.scores import Score as Score
 from .strategy.tables import TableStrategy as TableStrategy
 from .strategy.validation import cross_validate as cross_validate
+from .strategy.groups import Comparison as Comparison
+from .strategy.groups import compare_groups as compare_groups
+from .strategy.survey import Survey as Survey

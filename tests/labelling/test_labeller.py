@@ -63,7 +63,7 @@ def test_gaps_and_lost_tracks(labeller, fresh, caplog):
     assert "1 tracks have fewer than two positions" in caplog.text
     assert labeller.timeline(tracks).track.tolist() == [0]
     assert labeller.why(tracks)[1] == ""
-    assert labeller.timeline([]).empty
+    assert labeller.timeline(tracks[1]).empty
 
 
 def test_a_bare_track_goes_in_the_arena_of_the_examples(labeller, taught, fresh):

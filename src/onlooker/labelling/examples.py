@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from onlooker.errors import InputError
 from onlooker.labelling.labels_table import Labelled, read_labels
-from onlooker.tracks.header import column_key
+from onlooker.tracks.table import column_key
 from onlooker.tracks.track import Track
 
 log = logging.getLogger("onlooker")

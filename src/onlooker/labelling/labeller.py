@@ -17,7 +17,7 @@ from onlooker.labelling.model import Model
 from onlooker.labelling.validation import Validation, validate
 from onlooker.layouts.layout import Layout
 from onlooker.tracks.arena import with_layouts
-from onlooker.tracks.track import Track
+from onlooker.tracks.track import Track, as_tracks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,7 +52,7 @@ class Labeller:
             trial, start, end and label; or the name of a column of the tracks. "A+B" is either
             kind, and a blank is no label.
         """
-        examples = gather_examples(with_layouts(_listed(tracks)), labels)
+        examples = gather_examples(with_layouts(tracks), labels)
         model = Model.learn(examples, _whole(seed, "seed", 0))
         layouts = {stretch.layout for stretch in examples.stretches}
         return cls(model, layouts.pop() if len(layouts) == 1 else None)
@@ -60,7 +60,7 @@ class Labeller:
     @staticmethod
     def validate(tracks: Tracks, labels: Any, *, folds: int = 5, seed: int = 0) -> Validation:
         """How often a labeller fitted on the other subjects names an example right."""
-        examples = gather_examples(with_layouts(_listed(tracks)), labels)
+        examples = gather_examples(with_layouts(tracks), labels)
         return validate(examples, _whole(folds, "folds", 2), _whole(seed, "seed", 0))
 
     @property
@@ -70,19 +70,19 @@ class Labeller:
 
     def predict(self, tracks: Tracks) -> list[Kind]:
         """Each track's likeliest kind; the empty text if it has fewer than two positions."""
-        found = self._probabilities(self._judge(_listed(tracks), sliding=False))
+        found = self._probabilities(self._judge(as_tracks(tracks), sliding=False))
         return ["" if np.isnan(row[0]) else self.kinds[row.argmax()] for row in found]
 
     def probabilities(self, tracks: Tracks) -> "pd.DataFrame":
         """A row for each track and a column for each kind."""
         import pandas as pd
 
-        found = self._probabilities(self._judge(_listed(tracks), sliding=False))
+        found = self._probabilities(self._judge(as_tracks(tracks), sliding=False))
         return pd.DataFrame(found, columns=list(self.kinds))
 
     def why(self, tracks: Tracks) -> list[str]:
         """For each track, its kind and the measures that spoke most for it."""
-        judged = self._judge(_listed(tracks), sliding=False)
+        judged = self._judge(as_tracks(tracks), sliding=False)
         found = self._probabilities(judged)
         known = [(one, row) for one, row in zip(judged, found, strict=True) if one]
         clearest = [one.rows[one.probabilities[:, row.argmax()].argmax()] for one, row in known]
@@ -96,7 +96,7 @@ class Labeller:
         """A row for each spell of one kind. Times are seconds, or samples without a clock."""
         import pandas as pd
 
-        tracks = _listed(tracks)
+        tracks = as_tracks(tracks)
         spells, clearest, kinds = [], [], []
         for number, one in enumerate(self._judge(tracks, sliding=True)):
             if one is None:
@@ -166,13 +166,6 @@ class Labeller:
 
     def _reasons(self, rows: list[Floats], kinds: list[Any]) -> list[str]:
         return self._model.reasons(np.array(rows), np.array(kinds)) if rows else []
-
-
-def _listed(tracks: Tracks) -> list[Track]:
-    found = list(tracks) if isinstance(tracks, Iterable) else [tracks]
-    if not all(isinstance(track, Track) for track in found):
-        raise InputError(f"{tracks!r:.60} is not a list of tracks; get one from read_tracks.")
-    return found
 
 
 def _whole(number: object, name: str, least: int) -> int:

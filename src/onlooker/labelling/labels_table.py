@@ -25,7 +25,7 @@ def _spelt(words: str, *forms: str) -> tuple[str, ...]:
 
 
 _IDS = ("{}_id", "{}id", "{}_no", "{}_number", "{}_name")
-_TIMES = ("t_{}", "t{}", "time_{}", "{}_time", "{}time", "{}_s", "{}_time_s", "t_{}_s", "{}_ms")
+_TIMES = ("t_{}", "t{}", "time_{}", "{}_time", "{}time")
 LABEL = _spelt("label labels kind class strategy behaviour behavior category")
 START, END = _spelt("start begin onset from", *_TIMES), _spelt("end stop offset to", *_TIMES)
 NAMES = {
@@ -49,7 +49,7 @@ class Labelled(NamedTuple):
 def read_labels(source: "PathLike | pd.DataFrame", tracks: Sequence[Track]) -> list[Labelled]:
     """The stretch that each row labels."""
     ids = [*(key for keys in NAMES.values() for key in keys), *FURTHER]
-    table = read_table(source, known=(*LABEL, *START, *END), text=(*ids, *LABEL))
+    table = read_table(source, text=(*ids, *LABEL), seconds=(*START, *END))
     label, start, end = (
         next((key for key in keys if key in table), None) for keys in (LABEL, START, END)
     )
@@ -67,7 +67,7 @@ def read_labels(source: "PathLike | pd.DataFrame", tracks: Sequence[Track]) -> l
             f"The labels have several rows for one track, and columns {_listed(table)}; "
             "add 'start' and 'end' in seconds, or join a track's kinds as in A+B."
         )
-    starts, ends = (_times(table, key) for key in (start, end))
+    starts, ends = (table[key].tolist() if key else [np.nan] * len(table) for key in (start, end))
     labels = table[label].tolist()
     return [
         Labelled(owner, *_samples(tracks[owner], starts[row], ends[row], row), labels[row])
@@ -124,14 +124,6 @@ def _cells(table: "pd.DataFrame", key: str) -> list[str]:
     """A column of names. A file is named without its suffix, as in the tracks."""
     cells: list[str] = table[key].tolist()
     return [re.sub(r"\.\w{3,4}$", "", cell) for cell in cells] if "file" in key else cells
-
-
-def _times(table: "pd.DataFrame", key: str | None) -> list[float]:
-    if key is None:
-        return [np.nan] * len(table)
-    if table[key].dtype.kind not in "iuf":
-        raise InputError(f"The labels' {key!r} holds more than numbers; give seconds.")
-    return list(table[key].astype(float))
 
 
 def _samples(track: Track, start: float, end: float, row: int) -> tuple[int, int]:

@@ -8,11 +8,12 @@ from matplotlib.ticker import FuncFormatter, NullFormatter, PercentFormatter
 
 from onlooker.errors import InputError
 from onlooker.report.curves import plot_range
-from onlooker.report.figures import GREY
-from onlooker.report.places import extent, plot_layout
-from onlooker.strategy.survey import Survey
+from onlooker.report.figures import GREEN, GREY
+from onlooker.report.places import drawn_paths, extent, plot_layout
+from onlooker.strategy.survey import Survey, count_by_place
 
 UNFOUND = "#8fd0f2"
+MOST_STARTS = 20  # that are marked
 RANGE = 300  # from the palest shade to the darkest, at most
 
 
@@ -21,17 +22,23 @@ def plot_visits(survey: Survey, ax: Axes | None = None) -> Axes:
     layout = survey.layout
     ax = plot_layout(layout, ax)
     rows, cols = np.indices(layout.blocked.shape) // survey.side
-    visits = np.where(layout.blocked, np.nan, survey.visits[rows, cols])
-    most = np.nanmax(visits)
+    floor_share = count_by_place(~layout.blocked, survey.side)[rows, cols] / survey.side**2
+    visits = survey.visits[rows, cols] / floor_share  # as if each place were all floor
+    most = np.nanmax(visits[floor_share >= floor_share.max() / 2])
     least = np.clip(visits[visits > 0].min(), most / RANGE, most / 10)
     over = {"extent": extent(layout), "interpolation": "nearest"}
-    shades = np.where(visits > 0, visits, np.nan)
+    shades = np.where(layout.blocked, np.nan, visits.clip(least))
     image = ax.imshow(shades, cmap="YlOrBr", norm=LogNorm(least, most), **over)
     bar = ax.figure.colorbar(image, ax=ax, shrink=0.7, label="share of the time")
     bar.ax.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
     bar.ax.yaxis.set_minor_formatter(NullFormatter())
+    starts = np.unique(
+        [path[0] for run in survey.runs for path in drawn_paths([run], layout)], axis=0
+    )
+    if len(starts) <= MOST_STARTS:
+        ax.plot(*starts.T, "o", color=GREEN, mec="white", ms=8, zorder=5)
     if not survey.unfound.empty:
-        ax.imshow(np.where(visits == 0, 1, np.nan), cmap=ListedColormap([UNFOUND]), **over)
+        ax.imshow(np.where(survey.missed, 1, np.nan), cmap=ListedColormap([UNFOUND]), **over)
         key = Patch(color=UNFOUND, label="no run passed here")
         ax.legend(handles=[key], loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False)
     return ax

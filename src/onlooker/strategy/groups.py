@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,22 +12,19 @@ from numpy.typing import NDArray
 from onlooker.bodies.body import UNKNOWN
 from onlooker.errors import InputError
 from onlooker.progress import progress
-from onlooker.strategy.choices import PRECISION, Choices
+from onlooker.strategy.contrasts import contrast_rules, estimate
 from onlooker.strategy.model import Preference, RuleSet
 from onlooker.strategy.steps import Steps
 from onlooker.strategy.strategy import Strategy
 from onlooker.strategy.variation import (
-    Floats,
     Ints,
     Problem,
-    Variation,
     list_variations,
     sample_choices,
-    weigh_parts,
 )
 from onlooker.strategy.wording import list_rules
 from onlooker.tracks.arena import with_layouts
-from onlooker.tracks.track import Track
+from onlooker.tracks.track import Track, as_tracks
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,15 +70,6 @@ class Comparison:
         return "\n".join([self.summary(), *lines])
 
 
-class Estimate(NamedTuple):
-    """One group's log factors, and how they depend on its subjects."""
-
-    weights: Floats  # [rule]
-    shifts: Floats  # [subject, rule]: the jackknife's deviations; 0 for subjects of the other group
-    least_variance: Floats  # [rule]: were all its subjects alike
-    subjects: int
-
-
 def compare_groups(
     groups: Mapping[str, Iterable[Track]],
     body: str | None = None,
@@ -118,8 +106,6 @@ def compare_rules(
     pool: Strategy, steps: Steps, sides: Ints, owners: Ints, level: float, seed: int
 ) -> Iterator[dict[str, Any]]:
     """A row for each rule. `sides` and `owners` number each track's group and subject."""
-    from scipy.stats import t
-
     random = np.random.default_rng(seed)
     variations = list_variations(steps, pool.model, random)
     count = sum(len(variation.rules) for variation in variations.values())
@@ -129,52 +115,18 @@ def compare_rules(
     )
     for key, variation in variations.items():
         centre = both[key].refit(both[key].design(variation.rules), variation.weights)
-        shared = replace(variation, weights=centre)
-        first, second = (_estimate(own[key], shared, owners[steps.sources]) for own in apart)
-        errors, freedoms = standard_errors(first, second)
-        margins = errors * t.isf((1 - level) / 2 / count, freedoms)
-        for at, rule in enumerate(variation.rules):
+        pair = [estimate(own[key], variation.rules, centre, owners[steps.sources]) for own in apart]
+        for at, found in enumerate(contrast_rules(*pair, (1 - level) / count)):
             sign = 1 if centre[at] >= 0 else -1
-            a, b = sign * first.weights[at], sign * second.weights[at]
-            tail = 2 * t.sf(abs(a - b) / errors[at], freedoms[at])
-            logs = np.clip([a, b, a - b, a - b - margins[at], a - b + margins[at]], -700, 700)
+            a, b, margin = sign * found.first, sign * found.second, found.margin
+            logs = np.clip([a, b, a - b, a - b - margin, a - b + margin], -700, 700)
             yield {
-                "rule": _sentence(pool, key, Preference(key[1], rule, 2.0**sign)),
+                "rule": _sentence(pool, key, Preference(key[1], variation.rules[at], 2.0**sign)),
                 **dict(zip(("first", "second", "ratio", "low", "high"), np.exp(logs), strict=True)),
-                "p": min(count * tail, 1.0),
-                "differs": abs(a - b) > margins[at],
-                "clarity": -tail,
+                "p": min(count * found.p, 1.0),
+                "differs": abs(a - b) > margin,
+                "clarity": -found.p,
             }
-
-
-def standard_errors(first: Estimate, second: Estimate) -> tuple[Floats, Floats]:
-    """The standard error of each difference, and Welch's degrees of freedom."""
-    own = [np.maximum((g.shifts**2).sum(axis=0), g.least_variance) + 1e-12 for g in (first, second)]
-    freedoms = [max(group.subjects - 1, 1) for group in (first, second)]
-    if (first.shifts.any(axis=1) & second.shifts.any(axis=1)).any():  # some subjects are in both
-        paired = ((first.shifts - second.shifts) ** 2).sum(axis=0)
-        variance = np.maximum(paired, first.least_variance + second.least_variance) + 1e-12
-        return np.sqrt(variance), np.full(len(variance), min(freedoms))
-    variance = own[0] + own[1]
-    return np.sqrt(variance), variance**2 / (own[0] ** 2 / freedoms[0] + own[1] ** 2 / freedoms[1])
-
-
-def _estimate(choices: Choices, shared: Variation, owners: Ints) -> Estimate:
-    """Fit a group, then leave out each subject in turn, by one step of Newton's method."""
-    design, owner = choices.design(shared.rules), owners[choices.steps]
-    weights = choices.refit(design, shared.weights, centre=shared.weights)
-    present = np.unique(owner)
-    shifts = np.zeros((owners.max() + 1, len(weights)))
-    if len(present) < 2:  # nothing can be said of a phase that hardly anybody reached
-        return Estimate(weights, shifts, np.full(len(weights), 1e6), len(present))
-    parts = [np.flatnonzero(owner == subject) for subject in present]
-    gradients, informations = weigh_parts(choices, design, weights, parts)
-    information = informations.sum(axis=0)
-    precision = information + PRECISION * np.eye(len(weights))
-    moves = np.linalg.solve(precision - informations, gradients[..., None])[..., 0]
-    shifts[present] = (moves - moves.mean(axis=0)) * np.sqrt(1 - 1 / len(present))
-    inverse = np.linalg.inv(precision)
-    return Estimate(weights, shifts, (inverse @ information @ inverse).diagonal(), len(present))
 
 
 def _only(steps: Steps, among: NDArray[np.bool_]) -> Steps:
@@ -196,7 +148,7 @@ def _two_groups(groups: Mapping[str, Iterable[Track]]) -> tuple[tuple[str, str],
         raise InputError(
             f'The groups are {given!r:.80}; give exactly two, as in {{"rats": ..., "people": ...}}.'
         )
-    first, second = ([own] if isinstance(own, Track) else list(own) for own in groups.values())
+    first, second = map(as_tracks, groups.values())
     tracks = with_layouts(first + second)
     for name, own in zip(groups, (first, second), strict=True):
         subjects = {track.subject for track in own if track.seen.any()}

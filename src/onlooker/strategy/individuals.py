@@ -4,19 +4,32 @@ A subject's log factors are the pool's plus a Gaussian departure. Its covariance
 subjects at hand, so that little evidence moves a subject little.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import compress, product
 
 import numpy as np
 from numpy.typing import NDArray
 
+from onlooker.bodies.body import Body
+from onlooker.errors import InputError
+from onlooker.progress import progress
 from onlooker.strategy.choices import WEIGHT_LIMIT, Choices
 from onlooker.strategy.fitting import list_choices, sample_steps, with_preferences
-from onlooker.strategy.model import Model
+from onlooker.strategy.model import Model, Source
 from onlooker.strategy.preferences import describe
+from onlooker.strategy.rulebook import Rulebook
 from onlooker.strategy.steps import Steps
-from onlooker.strategy.variation import Floats, Problem, Variation, sample_choices, weigh_parts
+from onlooker.strategy.variation import (
+    Floats,
+    Problem,
+    Variation,
+    list_variations,
+    sample_choices,
+    weigh_parts,
+)
+from onlooker.tracks.select import group_tracks
+from onlooker.tracks.track import Track
 
 FOLDS = 5  # stretches of a subject's record
 SPREADS = (0.02, 0.04, 0.07, 0.1, 0.15, 0.25, 0.4, 0.7, 1.2)  # deviations of one log factor
@@ -27,14 +40,44 @@ FAINT = 0.1  # a plain rule of a smaller log factor is not worth a sentence
 
 
 def fit_individuals(
+    pool: Rulebook, body: Body, tracks: Sequence[Track], seed: int
+) -> dict[str, tuple[Model, Source]]:
+    """A model for each subject, and what it was fitted on."""
+    if not pool.model.settings.preferences:
+        raise InputError(
+            "Subjects differ by their preferences; fit the pool with preferences=True."
+        )
+    if any(track.subject is None for track in tracks):
+        raise InputError("A track has no subject; name it, or use `individual` for one subject.")
+    random, subjects, sources, everyone = np.random.default_rng(seed), {}, {}, []
+    with progress("Fitting each subject", 1) as advance:
+        for name, own in group_tracks(tracks, "subject").items():
+            recordings = [body.record(track) for track in own if track.seen.any()]
+            if not recordings or not (source := Source.of(own, recordings)).steps:
+                raise InputError(f"Subject {name!r} never moves in these tracks; leave it out.")
+            subjects[name] = Steps.join(recordings, pool.vocabulary, pool.triggers)
+            sources[name] = source
+            everyone += recordings
+            advance(0.2 * len(own) / len(tracks))
+        steps = Steps.join(everyone, pool.vocabulary, pool.triggers)
+        variations = list_variations(steps, pool.model, random)
+        covariances = _covariances(pool.model, variations, list(subjects.values()), random, advance)
+        fitted = {}
+        for name, steps in subjects.items():
+            model = _fit_one(pool.model, variations, covariances, steps, random)
+            fitted[name] = model, sources[name]
+            advance(0.5 / len(subjects))
+    return fitted
+
+
+def _covariances(
     pool: Model,
     variations: dict[Problem, Variation],
-    subjects: Mapping[str, Steps],
+    subjects: list[Steps],
     random: np.random.Generator,
     advance: Callable[[float], None],
-) -> dict[str, Model]:
-    """A model for each subject. `advance` is told the share of the work done."""
-    some = [list(subjects.values())[at] for at in random.permutation(len(subjects))[:MOST_SUBJECTS]]
+) -> dict[Problem, Floats]:
+    some = [subjects[at] for at in random.permutation(len(subjects))[:MOST_SUBJECTS]]
     evidence: dict[Problem, list[tuple[Floats, Floats]]] = {key: [] for key in variations}
     for steps in some:
         problems = sample_choices(steps, pool, random)
@@ -44,15 +87,10 @@ def fit_individuals(
             design = choices.design(variation.rules)
             evidence[key].append(weigh_parts(choices, design, variation.weights, folds))
         advance(0.3 / len(some))
-    covariances = {
+    return {
         key: learn_covariance(variations[key].weights, *map(np.array, zip(*found, strict=True)))
         for key, found in evidence.items()
     }
-    models = {}
-    for name, steps in subjects.items():
-        models[name] = _fit_one(pool, variations, covariances, steps, random)
-        advance(0.7 / len(subjects))
-    return models
 
 
 def learn_covariance(weights: Floats, gradients: Floats, informations: Floats) -> Floats:

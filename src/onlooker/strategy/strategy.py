@@ -14,11 +14,13 @@ from onlooker.layouts.layout import Layout, Position
 from onlooker.progress import progress
 from onlooker.strategy.embodiment import fit_body
 from onlooker.strategy.fitting import fit_recordings
+from onlooker.strategy.individuals import fit_individuals
 from onlooker.strategy.model import Model, Settings, Source, check_seed
 from onlooker.strategy.phases import Trigger
 from onlooker.strategy.rulebook import Rulebook
 from onlooker.strategy.simulation import Simulator, choose_starts, count_steps
 from onlooker.strategy.steps import Steps
+from onlooker.strategy.survey import Survey, survey_runs
 from onlooker.strategy.tables import TableStrategy
 from onlooker.tracks.arena import with_layouts
 from onlooker.tracks.track import Track
@@ -154,6 +156,37 @@ class Strategy(Rulebook):
         from onlooker.strategy.saved import read_strategy
 
         return cls(*read_strategy(path, tuple(primitives)))
+
+    def survey(
+        self,
+        layout: Layout,
+        start: Position | None = None,
+        *,
+        seconds: float | None = None,
+        steps: int | None = None,
+        runs: int = 500,
+        seed: int = 0,
+        until_goal: bool = True,
+    ) -> Survey:
+        """Simulate in a layout, and sum up where the runs go and how soon they find the goal."""
+        steps = count_steps(self.body, seconds, steps, runs, self.source.longest)
+        tracks = self.simulate(
+            layout, start, steps=steps, runs=runs, seed=seed, until_goal=until_goal
+        )
+        return survey_runs(tracks, self.body, steps, in_seconds=seconds is not None)
+
+    def individuals(self, tracks: Iterable[Track], seed: int = 0) -> dict[str, Self]:
+        """A strategy for each subject: these rules, at its own odds shrunk toward these."""
+        fitted = fit_individuals(self, self.body, with_layouts(tracks), check_seed(seed))
+        return {
+            subject: type(self)(self.body, model, self.triggers, source)
+            for subject, (model, source) in fitted.items()
+        }
+
+    def individual(self, tracks: Iterable[Track], seed: int = 0) -> Self:
+        """As `individuals`, taking all the tracks to be one subject's."""
+        tracks = [replace(track, subject="one") for track in with_layouts(tracks)]
+        return self.individuals(tracks, seed)["one"]
 
     def __repr__(self) -> str:
         return f"<Strategy of a {self.body.kind}: {len(self.rules)} rules>"

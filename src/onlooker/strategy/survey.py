@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from onlooker.bodies.body import Body
 from onlooker.layouts.layout import Layout
 from onlooker.progress import progress
 from onlooker.tracks.track import Track
@@ -33,6 +34,7 @@ class Survey:
     side: int
     visits: Floats = field(repr=False)  # [row, col] of places: share of the time; NaN in walls
     reached: Floats = field(repr=False)  # [row, col] of places: share of the runs; NaN in walls
+    missed: NDArray[np.bool_] = field(repr=False)  # [row, col] of cells: no run came near
     coverage: float  # the share of the floor that the median run passes
     unfound: "pd.DataFrame" = field(repr=False)  # x, y, share (of the floor), reachable
     times: Floats = field(repr=False)  # [run]: when it found the goal; inf if it did not
@@ -94,14 +96,14 @@ class Survey:
             ]
         lines.append(f"The median run passes {self.coverage:.0%} of the floor.")
         if self.unfound.empty:
-            return " ".join([*lines, "Some run passes every place."])
+            return " ".join([*lines, "No area goes unvisited."])
         missed, largest = self.unfound["share"], self.unfound.iloc[0]
         lines.append(
-            f"No run passes {missed.sum():.1%} of it; the largest such area is at "
+            f"No run passes {100 * missed.sum():.3g}% of it; the largest such area is at "
             f"({largest['x']:.4g}, {largest['y']:.4g})."
         )
         if sealed := missed[~self.unfound["reachable"]].sum():
-            lines.append(f"{sealed:.1%} of the floor is walled off.")
+            lines.append(f"{100 * sealed:.3g}% of the floor is walled off.")
         return " ".join(lines)
 
     __str__ = summary
@@ -114,13 +116,18 @@ def wilson(share: float | Floats, runs: int) -> tuple[Floats, Floats]:
     return np.clip(low, 0, share), np.clip(high, share, 1)
 
 
-def survey_runs(runs: Sequence[Track], steps: int, step_seconds: float, unit: str, by_cell: bool) -> Survey:
+def survey_runs(runs: Sequence[Track], body: Body, steps: int, in_seconds: bool) -> Survey:
     """Sum up runs of at most `steps` that `Strategy.simulate` made in one layout."""
+    from scipy.ndimage import binary_dilation
+
+    by_cell = body.kind == "stepper"
+    clockless = by_cell and body.step_seconds == 1  # as when its tracks had no times
+    unit = "steps" if clockless and not in_seconds else "seconds"
     layout = runs[0].layout
     assert layout is not None
     floor = ~layout.blocked
     side = 1 if by_cell else max(round(math.sqrt(floor.sum() / PLACES)), 1)
-    area = _by_place(floor, side)
+    area = count_by_place(floor, side)
     visits, reached = np.zeros((2, area.size))
     covered, times = [], []
     with progress("Mapping the runs", len(runs)) as advance:
@@ -132,26 +139,29 @@ def survey_runs(runs: Sequence[Track], steps: int, step_seconds: float, unit: st
             reached[passed] += 1 / len(runs)
             covered.append(area.flat[passed].sum() / area.sum())
             arrival = int(run.extra["found"].argmax())
-            when = arrival if unit == "steps" or run.t is None else run.t[arrival] - run.t[0]
+            when = arrival if run.t is None else run.t[arrival] - run.t[0]
             times.append(when if run.extra["found"][arrival] else np.inf)
             advance(1)
-    maps = (np.where(area, each.reshape(area.shape), np.nan) for each in (visits, reached))
-    visits, reached = maps
+    visits, reached = (np.where(area, m.reshape(area.shape), np.nan) for m in (visits, reached))
+    near = floor & (reached > 0).repeat(side, 0).repeat(side, 1)[: len(floor), : floor.shape[1]]
+    if not by_cell:  # a body has a width, and places cut slivers off the floor
+        near = binary_dilation(near, np.ones((3, 3)), iterations=side, mask=floor)
     return Survey(
         layout=layout,
         runs=list(runs),
         unit=unit,
-        duration=steps * (step_seconds if unit == "seconds" else 1),
+        duration=steps * body.step_seconds,
         side=side,
         visits=visits / np.nansum(visits),
         reached=reached.round(12),
+        missed=floor & ~near,
         coverage=float(np.median(covered)),
-        unfound=_unfound(layout, reached == 0, side, np.array([run.xy[0] for run in runs])),
+        unfound=_unfound(layout, floor & ~near, np.array([run.xy[0] for run in runs])),
         times=np.array(times, dtype=float),
     )
 
 
-def _by_place(cells: NDArray[np.bool_], side: int) -> NDArray[np.int64]:
+def count_by_place(cells: NDArray[np.bool_], side: int) -> NDArray[np.int64]:
     """How many of the cells each place holds."""
     rows, cols = (np.arange(0, size, side) for size in cells.shape)
     return np.add.reduceat(np.add.reduceat(cells.astype(np.int64), rows), cols, axis=1)
@@ -166,13 +176,12 @@ def _trodden(cells: Floats, side: int, by_cell: bool) -> NDArray[np.int64]:
     return (cells // side).astype(np.int64)
 
 
-def _unfound(layout: Layout, missed: NDArray[np.bool_], side: int, starts: Floats) -> "pd.DataFrame":
+def _unfound(layout: Layout, cells: NDArray[np.bool_], starts: Floats) -> "pd.DataFrame":
     """Each connected area of floor that no run passed, the largest first, by its deepest point."""
     import pandas as pd
     from scipy.ndimage import distance_transform_edt, label, maximum_position
 
     floor = ~layout.blocked
-    cells = floor & missed.repeat(side, 0).repeat(side, 1)[: floor.shape[0], : floor.shape[1]]
     areas, count = label(cells)
     depth = distance_transform_edt(np.pad(cells, 1))[1:-1, 1:-1]
     deepest = maximum_position(depth, areas, np.arange(1, count + 1)) if count else []
@@ -182,10 +191,14 @@ def _unfound(layout: Layout, missed: NDArray[np.bool_], side: int, starts: Float
     x, y = _positions(layout, cols, rows, 1)
     share = np.bincount(areas.ravel())[1:] / floor.sum()
     found = {"x": x, "y": y, "share": share, "reachable": np.isin(parts[rows, cols], entered)}
-    return pd.DataFrame(found).sort_values("share", ascending=False, kind="stable", ignore_index=True)
+    return pd.DataFrame(found).sort_values(
+        "share", ascending=False, kind="stable", ignore_index=True
+    )
 
 
-def _positions(layout: Layout, cols: NDArray[np.int64], rows: NDArray[np.int64], side: int) -> Floats:
+def _positions(
+    layout: Layout, cols: NDArray[np.int64], rows: NDArray[np.int64], side: int
+) -> Floats:
     """[x or y, place]. A grid's cell goes by its (col, row), and anything else by its centre."""
     corner = np.column_stack([cols, rows]) * side
     return layout.from_raster(corner + (0 if layout.is_grid and side == 1 else side / 2)).T

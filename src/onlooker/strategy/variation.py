@@ -63,7 +63,9 @@ def weigh_parts(
 ) -> tuple[Floats, Floats]:
     """The gradient [part, rule] and the information [part, rule, rule] in parts of the choices."""
     chances = choices.chances(design, weights)
-    gradients, informations = zip(*(choices.expand(design, chances, at) for at in parts), strict=True)
+    gradients, informations = zip(
+        *(choices.expand(design, chances, at) for at in parts), strict=True
+    )
     return np.array(gradients), np.array(informations)
 
 

@@ -1,0 +1,107 @@
+"""Differences between two groups' log factors, judged against how their subjects vary.
+
+Rules overlap, so one difference shows in several when each is judged alone, and in none when all
+are freed at once. So rules are freed stepwise: each is judged with those already found to differ
+free, and the rest shared.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from onlooker.strategy.choices import PRECISION, Choices, Conjunction
+from onlooker.strategy.variation import Floats, Ints, weigh_parts
+
+
+class Estimate(NamedTuple):
+    """One group's log factors, and how they depend on its subjects."""
+
+    weights: Floats  # [rule]
+    precision: Floats  # [rule, rule]
+    shifts: Floats  # [subject, rule]: the jackknife's deviations; 0 for subjects of the other group
+    noise: Floats  # [rule, rule]: the weights' covariance, were all subjects alike
+    subjects: int
+
+
+class Contrast(NamedTuple):
+    """One rule's log factor in each group."""
+
+    first: float
+    second: float
+    margin: float  # half the interval of their difference
+    p: float
+
+
+def estimate(choices: Choices, rules: list[Conjunction], centre: Floats, owners: Ints) -> Estimate:
+    """Fit a group, then leave out each subject in turn, by one step of Newton's method."""
+    design, owner = choices.design(rules), owners[choices.steps]
+    present, prior = np.unique(owner), PRECISION * np.eye(len(rules))
+    shifts = np.zeros((owners.max() + 1, len(rules)))
+    if len(present) < 2:  # nothing can be said of a phase that hardly anybody reached
+        return Estimate(centre, prior, shifts, 1e6 * prior, 2)
+    weights = choices.refit(design, centre, centre=centre)
+    parts = [np.flatnonzero(owner == subject) for subject in present]
+    gradients, informations = weigh_parts(choices, design, weights, parts)
+    precision = informations.sum(axis=0) + prior
+    moves = np.linalg.solve(precision - informations, gradients[..., None])[..., 0]
+    shifts[present] = (moves - moves.mean(axis=0)) * np.sqrt(1 - 1 / len(present))
+    inverse = np.linalg.inv(precision)
+    return Estimate(weights, precision, shifts, inverse - inverse @ prior @ inverse, len(present))
+
+
+def contrast_rules(first: Estimate, second: Estimate, alpha: float) -> list[Contrast]:
+    """Each rule's contrast, once no rule is left to free or to share again at level `alpha`."""
+    free: frozenset[int] = frozenset()
+    tried = set()
+    while free not in tried:
+        tried.add(free)
+        found = [_contrast(first, second, at, free, alpha) for at in range(len(first.weights))]
+        by_clarity = sorted(range(len(found)), key=lambda at: found[at].p)
+        stale = [at for at in by_clarity if at in free and found[at].p >= alpha]
+        fresh = [at for at in by_clarity if at not in free and found[at].p < alpha]
+        # Among clear differences, the one that explains most goes first, not the steadiest.
+        fresh.sort(key=lambda at: -_gain(first, second, free | {at}))
+        free ^= {*(stale[-1:] or fresh[:1])}
+    return found
+
+
+def _projection(first: Estimate, second: Estimate, free: list[int]) -> tuple[Floats, Floats]:
+    """The map from the difference in all rules to its best account by the free ones alone.
+
+    With it comes the precision of the difference in all rules.
+    """
+    joint = first.precision @ np.linalg.solve(first.precision + second.precision, second.precision)
+    projection = np.zeros_like(joint)
+    projection[free] = np.linalg.solve(joint[np.ix_(free, free)], joint[free])
+    return projection, joint
+
+
+def _gain(first: Estimate, second: Estimate, free: frozenset[int]) -> float:
+    projection, joint = _projection(first, second, sorted(free))
+    difference = projection @ (first.weights - second.weights)
+    return float(difference @ joint @ difference)
+
+
+def _contrast(
+    first: Estimate, second: Estimate, at: int, free: frozenset[int], alpha: float
+) -> Contrast:
+    from scipy.special import stdtr, stdtrit
+
+    projection = _projection(first, second, sorted(free | {at}))[0]
+    difference = projection @ (first.weights - second.weights)
+    pull = first.precision @ (first.weights - difference) + second.precision @ second.weights
+    base = np.linalg.solve(first.precision + second.precision, pull)[at]
+    error, freedom = standard_error(first, second, projection[at])
+    p = 2 * stdtr(freedom, -abs(difference[at]) / error)
+    return Contrast(base + difference[at], base, -error * stdtrit(freedom, alpha / 2), p)
+
+
+def standard_error(first: Estimate, second: Estimate, mix: Floats) -> tuple[float, float]:
+    """Of the difference in a mix of log factors; and its degrees of freedom, after Welch."""
+    a, b = first.shifts @ mix, second.shifts @ mix
+    floors = np.array([mix @ group.noise @ mix for group in (first, second)]) + 1e-12
+    freedoms = np.array([first.subjects, second.subjects]) - 1
+    if (first.shifts.any(axis=1) & second.shifts.any(axis=1)).any():  # some subjects are in both
+        return max((a - b) @ (a - b), floors.sum()) ** 0.5, freedoms.min()
+    own = np.maximum([a @ a, b @ b], floors)
+    return own.sum() ** 0.5, own.sum() ** 2 / (own**2 / freedoms).sum()
