@@ -39,7 +39,7 @@ def may_duplicate(memory: Memory, state: int, action: int, mentor: int) -> bool:
 @lean
 def feasible(memory: Memory, state: int, mentor: int) -> bool:
     """Figure 1: the mentor's move is feasible unless every action is shown to differ from it."""
-    for action in range(memory.rules[0].actions):  # noqa: SIM110 (Numba has no generators)
+    for action in range(memory.rules[0].actions):
         if may_duplicate(memory, state, action, mentor):
             return True
     return False

@@ -18,7 +18,7 @@ from onlooker.learning.history import History
 from onlooker.learning.implicit import greedy
 from onlooker.learning.interrupts import held_interrupts
 from onlooker.learning.loops import GridLoop, GymLoop
-from onlooker.learning.memory import NONE, RULES, new_memory
+from onlooker.learning.memory import NONE, RULES, Memory, new_memory
 from onlooker.learning.model import find, meet, with_effects, with_room
 from onlooker.learning.queue import push
 from onlooker.learning.settings import Settings
@@ -138,7 +138,7 @@ class Learner:
         state = find(self._memory, self.coder.key(observation))
         if self._reviewer:
             if self._settled is None:
-                self._settled = Memory(*(part.copy() for part in self._memory))
+                self._settled = Memory(*(part.copy() for part in self._memory.arrays()))
                 self._reviewer.replan(self._settled, self._tape.ends, False, 1e-3)
             action = 0 if state == NONE else self._settled.states[state]["choice"]
         else:

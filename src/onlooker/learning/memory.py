@@ -5,12 +5,14 @@ mentor. A row's *edges* are the transitions seen from it, in a linked list, so m
 what was seen. An *effect* is a displacement; a state's *links* lead to the states one effect away.
 """
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.jit import kernel
+from onlooker.learning.bundle import Bundle, register
 
 Records = NDArray[Any]
 
@@ -21,7 +23,7 @@ MAX_EFFECTS = 32
 
 # Learning kernels allocate nothing, so they can do without reference counts, their main cost.
 lean = kernel(_nrt=False)
-inlined = kernel(_nrt=False, inline="always")
+inlined = kernel(_nrt=False, forceinline=True)
 
 
 def _record(**fields: str) -> np.dtype[Any]:
@@ -132,7 +134,8 @@ _BLANK = {
 }
 
 
-class Memory(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Memory(Bundle):
     rules: Records  # [1]
     now: Records  # [1]
     states: Records  # [state]
@@ -188,3 +191,6 @@ def new_memory(actions: int, mentors: int, sizes: NDArray[np.int64]) -> Memory:
     memory.rules["actions"] = actions
     memory.actions["allowed"] = True
     return memory
+
+
+register(new_memory(2, 0, np.ones(1, np.int64)))

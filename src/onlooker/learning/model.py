@@ -1,5 +1,7 @@
 """Numbering states as they are met, and counting the transitions between them."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -172,7 +174,8 @@ def with_room(memory: Memory, states: int = 0, edges: int = 0) -> Memory:
                 "give a coarser map, or a `discretise` function that merges observations."
             )
         size = min(max(needed, 2 * len(memory.states), 512), limit)
-        memory = memory._replace(
+        memory = replace(
+            memory,
             states=resized(memory.states, size),
             rows=resized(memory.rows, size),
             links=resized(memory.links, size),
@@ -183,9 +186,9 @@ def with_room(memory: Memory, states: int = 0, edges: int = 0) -> Memory:
         _index(memory, False)
     needed = int(now["edges"]) + edges + 1
     if needed > len(memory.edges):
-        memory = memory._replace(edges=resized(memory.edges, max(2 * needed, 1024)))
+        memory = replace(memory, edges=resized(memory.edges, max(2 * needed, 1024)))
     if now["episodes"] == len(memory.episodes):
-        memory = memory._replace(episodes=resized(memory.episodes, 2 * len(memory.episodes) + 1))
+        memory = replace(memory, episodes=resized(memory.episodes, 2 * len(memory.episodes) + 1))
     return memory
 
 
@@ -194,7 +197,8 @@ def with_effects(memory: Memory, moves: NDArray[np.int64]) -> Memory:
     moves = np.concatenate([memory.moves, moves])
     effects = resized(memory.effects, len(moves) - 1)
     effects["shift"] = moves[1:] @ np.cumprod([1, *moves[0, :-1]])
-    memory = memory._replace(
+    memory = replace(
+        memory,
         moves=moves,
         effects=effects,
         links=resized(memory.links, len(memory.links), len(effects)),

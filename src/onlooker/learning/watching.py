@@ -1,7 +1,7 @@
 """The mentors' episodes: those still to be shown, and where the others ended."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,4 +62,4 @@ class Tape:
 def with_mentors(memory: Memory, mentors: int) -> Memory:
     """The same memory, with rows for at least so many mentors."""
     rows = max(len(memory.actions) + mentors, memory.rows.shape[1])
-    return memory._replace(rows=resized(memory.rows, len(memory.rows), rows))
+    return replace(memory, rows=resized(memory.rows, len(memory.rows), rows))
