@@ -1,5 +1,6 @@
 """Reading a user's file, and writing one so that a crash loses nothing."""
 
+import math
 import os
 import uuid
 from collections.abc import Iterator
@@ -26,7 +27,10 @@ def read_text(path: PathLike, limit: int) -> str:
     """The text of a file saved as UTF-8, UTF-16 or Windows-1252."""
     from charset_normalizer import from_bytes
 
-    match = from_bytes(read_bytes(path, limit), cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    matches = from_bytes(read_bytes(path, limit), cp_isolation=encodings, threshold=math.inf)
+    # Nearly any bytes pass as Windows-1252, so it comes last however well it scores.
+    match = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if match is None:
         raise InputError(f"{path} is not a text file; save it as UTF-8 text.")
     return str(match)

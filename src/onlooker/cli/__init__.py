@@ -5,9 +5,15 @@ import gc
 import typer
 
 from onlooker import __version__
+from onlooker.cli.demo import demo
+from onlooker.cli.explain import explain
+from onlooker.cli.fit import fit
+from onlooker.cli.label import label
 from onlooker.cli.learn import learn
 from onlooker.cli.reproduce import reproduce
+from onlooker.cli.score import score
 from onlooker.cli.shell import command
+from onlooker.cli.simulate import simulate
 
 app = typer.Typer(
     help="Learn a task, or a searcher's strategy, from tracks that hold no actions.",
@@ -17,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for function in (learn, reproduce):
+for function in (demo, learn, fit, explain, simulate, score, label, reproduce):
     app.command()(command(function))
 
 

@@ -28,6 +28,21 @@ Seed = Annotated[int, option("N", "The same seed gives the same result.", min=0)
 
 
 @dataclass(frozen=True)
+class Fitting:
+    body: Annotated[str | None, option("NAME", "stepper or walker.  [default: inferred]")] = None
+    senses: Annotated[
+        str | None, option("A,B", "What they knew, of touch, sight, memory and goal.")
+    ] = None
+    max_rules: Annotated[int | None, option("N", "[default: 80]", min=1)] = None
+
+    def settings(self) -> dict[str, Any]:
+        """As keywords of `Strategy.fit`."""
+        senses = None if self.senses is None else self.senses.replace(",", " ").split()
+        given = {"body": self.body, "senses": senses, "max_rules": self.max_rules}
+        return {name: value for name, value in given.items() if value is not None}
+
+
+@dataclass(frozen=True)
 class Reading:
     where: Annotated[
         list[str] | None, option("COLUMN=A,B", "Keep the tracks with these values; != drops them.")
@@ -37,6 +52,7 @@ class Reading:
     fps: Annotated[float | None, option("RATE", "Frames a second, if there are no times.")] = None
     point: Annotated[str | None, option("NAME", "The body point to follow.")] = None
     likelihood: Annotated[float | None, option("P", "Less likely points are gaps.")] = None
+    raw: Annotated[bool, Option("--raw", help="Keep zeros and jumps as written.")] = False
     scale: Annotated[str | None, option("S|SX,SY", "Multiply the positions by this.")] = None
     offset: Annotated[str | None, option("X,Y", "Then add this to them.")] = None
     flip_y: Annotated[bool, Option("--flip-y", help="Then mirror them top to bottom.")] = False
@@ -62,6 +78,7 @@ class Reading:
             fps=self.fps,
             point=self.point,
             likelihood=self.likelihood,
+            raw=self.raw,
             scale=pair(scale if "," in scale else f"{scale},{scale}", "--scale"),
             offset=pair(self.offset or "0,0", "--offset"),
             flip_y=self.flip_y,

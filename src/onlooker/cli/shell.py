@@ -85,7 +85,7 @@ def _publish(report: "Report", output: Output, values: dict[str, Any], notices: 
         whole = {"answer": report.answer, **report.facts, "notices": notices, **files}
         print(json.dumps(_plain(whole), indent=2))
     else:
-        print(*report.answer, "", sep="\n")
+        print(report.printed or "\n".join(report.answer), end="\n\n")
         print(*(f"{what.capitalize()}: {path}" for what, path in files.items()), sep="\n")
 
 

@@ -11,6 +11,7 @@ from onlooker.files import PathLike, write_atomically
 # From Okabe and Ito's palette, which survives colour blindness.
 BLUE, ORANGE, GREEN, RED, PURPLE = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7"
 GREY, INK = "#8a8f98", "#33373d"
+COLORS = (BLUE, ORANGE, GREEN, RED, PURPLE, GREY, INK)
 
 
 def new_figure(
@@ -21,7 +22,7 @@ def new_figure(
     panels: list[Axes] = list(figure.subplots(rows, cols, squeeze=False).flat)
     for ax in panels:
         ax.spines[["top", "right"]].set_visible(False)
-        ax.set_prop_cycle(color=[BLUE, ORANGE, GREEN, RED, PURPLE, GREY, INK])
+        ax.set_prop_cycle(color=COLORS)
     return figure, panels
 
 

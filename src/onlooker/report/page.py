@@ -53,6 +53,7 @@ class Report:
     answer: Sequence[str]
     parts: Mapping[str, Part]  # by heading
     facts: Mapping[str, Any] = field(default_factory=dict)  # the answer, for programs
+    printed: str = ""  # for a terminal, if that should say more than the answer
 
 
 @dataclass(frozen=True)

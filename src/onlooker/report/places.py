@@ -1,6 +1,6 @@
 """Layouts, and tracks over them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,11 +12,22 @@ from matplotlib.ticker import AutoLocator
 from numpy.typing import NDArray
 
 from onlooker.layouts.layout import Layout
-from onlooker.report.figures import BLUE, GREEN, INK, PURPLE, RED, axes_or_new, new_figure, plain
+from onlooker.report.figures import (
+    BLUE,
+    COLORS,
+    GREEN,
+    INK,
+    PURPLE,
+    RED,
+    axes_or_new,
+    new_figure,
+    plain,
+)
 from onlooker.tracks.track import Track
 
 FLOOR, WALL = "#f7f5f0", "#555b66"
 FURNITURE = {"wall": WALL, "table": "#d9c09a", "cupboard": "#9c7b56", "radiator": "#a9c4d4"}
+SINGLES, TOGETHER = 2, 30  # tracks in a row of paths_figure
 CELL_SPREAD = 0.22  # of a cell; keeps grid tracks from hiding one another
 
 
@@ -66,6 +77,20 @@ def plot_tracks(
         ax.autoscale_view()
         ax.set_aspect("equal")
     return ax
+
+
+def paths_figure(groups: Mapping[str, Sequence[Track]], layout: Layout) -> Figure:
+    """A row for each named group: its first few tracks one by one, and then many together."""
+    colored = [each for each in zip(groups.items(), COLORS, strict=False) if each[0][1]]
+    singles = min(SINGLES, *(len(tracks) for (_, tracks), _ in colored))
+    figure, panels = new_figure(len(colored), singles + 1, size=panel_size(layout, 3.2))
+    for row, ((name, tracks), color) in enumerate(colored):
+        *each, together = panels[row * (singles + 1) :][: singles + 1]
+        for number, ax in enumerate(each):
+            plot_tracks([tracks[number]], layout, ax, color).set_title(f"{name} {number + 1}")
+        many = tracks[:TOGETHER]
+        plot_tracks(many, layout, together, color).set_title(f"{len(many)} {name}")
+    return figure
 
 
 def overlay_figure(tracks: Sequence[Track], layout: Layout) -> Figure:
