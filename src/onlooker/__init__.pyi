@@ -9,6 +9,9 @@ from .tracks.select import group_tracks as group_tracks
 from .tracks.select import select_tracks as select_tracks
 from .tracks.track import Track as Track
 from .tree.c45 import C45 as C45
+from .worlds.assessment import Assessment as Assessment
+from .worlds.assessment import assess as assess
+from .worlds.mentors import read_mentors as read_mentors
 from .worlds.grid import GridWorld as GridWorld
 from .worlds.labels import ShuffledLabels as ShuffledLabels
 from .worlds.solver import Solution as Solution

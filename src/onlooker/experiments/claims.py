@@ -11,8 +11,9 @@ from onlooker.errors import InputError
 
 MIN_SEEDS = 20
 RESAMPLES = 10_000
+BAND_RESAMPLES = 500
 
-Statistic = Callable[..., Any]  # np.median or np.mean
+Statistic = Callable[..., Any]  # np.median, np.mean or np.std
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,14 @@ def interval(values: ArrayLike, statistic: Statistic = np.median) -> tuple[float
     """The statistic of one value for each seed, and the two ends of its interval."""
     low, high = np.percentile(_resample(values, statistic, stream=0), [2.5, 97.5])
     return float(statistic(np.asarray(values, float))), float(low), float(high)
+
+
+def band(curves: ArrayLike, statistic: Statistic = np.median) -> NDArray[np.float64]:
+    """The interval's low end, the statistic and the high end (3, points), of (seeds, points)."""
+    rows = np.asarray(curves, float)
+    draws = np.random.default_rng(0).choice(rows, (BAND_RESAMPLES, len(rows)))
+    low, high = np.percentile(statistic(draws, axis=1), [2.5, 97.5], axis=0)
+    return np.stack([low, statistic(rows, axis=0), high])
 
 
 def at_least(

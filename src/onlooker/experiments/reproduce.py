@@ -20,7 +20,17 @@ if TYPE_CHECKING:
 FORMAT = 1
 
 # Where each stands, under onlooker.experiments. They are imported only when they are run.
-EXPERIMENTS: dict[str, str] = {}
+EXPERIMENTS = {
+    "skew": "imitation.skew:EXPERIMENT",
+    "obstacles": "imitation.obstacles:EXPERIMENT",
+    "parallel": "imitation.parallel:EXPERIMENT",
+    "river": "imitation.river:EXPERIMENT",
+    "same-actions": "imitation.same_actions:EXPERIMENT",
+    "other-rewards": "imitation.other_rewards:EXPERIMENT",
+    "two-mentors": "imitation.two_mentors:EXPERIMENT",
+    "confidence": "imitation.confidence:EXPERIMENT",
+    "size": "imitation.size:EXPERIMENT",
+}
 
 
 @dataclass(frozen=True, eq=False)

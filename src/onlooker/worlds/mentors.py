@@ -12,13 +12,13 @@ from onlooker.errors import InputError
 from onlooker.files import PathLike
 from onlooker.layouts.layout import Layout
 from onlooker.tracks.track import Track
+from onlooker.worlds.datasets import dataset_episodes, load_dataset, names_dataset
 from onlooker.worlds.grid import GridWorld
 from onlooker.worlds.spaces import components, unflatten
 
 Episode = list[Any]  # observations; None where the mentor was out of sight
 StateMapping = Callable[[Any], Any] | Mapping[Any, Any]
 
-MINARI = "minari:"
 _EPISODE_COLUMNS = ("subject", "mentor", "layout", "episode", "trial", "track")
 _ORDER_COLUMNS = ("step", "t", "time", "frame")
 _OTHER_COLUMNS = ("action", "reward", "terminated", "truncated", "done")
@@ -61,10 +61,10 @@ def read_episode(
 
 
 def _episodes(mentor: Any, env: gym.Env[Any, Any], mapping: StateMapping | None) -> list[Any]:
-    if isinstance(mentor, str) and mentor.startswith(MINARI):
-        mentor = _load_minari(mentor.removeprefix(MINARI))
+    if isinstance(mentor, str | os.PathLike) and names_dataset(mentor):
+        mentor = load_dataset(mentor)
     if hasattr(mentor, "iterate_episodes"):
-        return [_unbatch(episode.observations) for episode in mentor.iterate_episodes()]
+        return dataset_episodes(mentor)
     if _is_source(mentor):
         return _read_table(mentor, env, mapping)
     return [mentor] if isinstance(mentor, Track) else _listed(mentor, "a mentor")
@@ -163,24 +163,3 @@ def _read_table(
         single = len(columns) == 1 and mapping is not None
         episodes.append(Track(numbers, clock) if on_map else numbers[:, 0] if single else numbers)
     return episodes
-
-
-def _load_minari(name: str) -> Any:
-    try:
-        import minari
-
-        return minari.load_dataset(name, download=False)
-    except ImportError:
-        raise InputError("Minari is not installed; pip install 'onlooker[minari]'.") from None
-    except FileNotFoundError:
-        raise InputError(f"No Minari dataset {name!r} is here; run `minari download`.") from None
-
-
-def _unbatch(observations: Any) -> list[Any]:
-    """Minari keeps a Dict or Tuple episode as a dict or tuple of arrays."""
-    if isinstance(observations, dict):
-        steps = zip(*map(_unbatch, observations.values()), strict=True)
-        return [dict(zip(observations, step, strict=True)) for step in steps]
-    if isinstance(observations, tuple):
-        return list(zip(*map(_unbatch, observations), strict=True))
-    return list(observations)

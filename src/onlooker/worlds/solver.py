@@ -19,6 +19,16 @@ from onlooker.worlds.table import Table, table_of_grid, table_of_transitions
 
 UNDISCOUNTED_WORK = 200_000_000  # outcomes looked at before values are taken to be unbounded
 SAMPLED_STARTS = 1000
+LONGEST_MENTOR = 1e7  # expected steps in an episode
+BYSTANDERS = (
+    "HumanRendering",
+    "OrderEnforcing",
+    "PassiveEnvChecker",
+    "RecordEpisodeStatistics",
+    "RecordVideo",
+    "RenderCollection",
+    "TimeLimit",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +83,7 @@ class Solution:
 
     def episodes(self, count: int, seed: int = 0, horizon: int | None = None) -> list[NDArray[Any]]:
         """A synthetic mentor: the observations of `count` episodes under the optimal policy."""
-        if horizon is None and math.isinf(self.episode_length):
+        if horizon is None and self.episode_length > LONGEST_MENTOR:
             if isinstance(self._env, GridWorld):
                 self._env.check_reachable()
             raise InputError("The optimal policy may never end an episode; give a horizon.")
@@ -125,7 +135,14 @@ def solve(env: gym.Env[Any, Any], discount: float = 0.99) -> Solution:
     """Solve a GridWorld, or any environment with a `P` table, to about nine digits."""
     if not 0 <= discount <= 1:
         raise InputError(f"discount={discount!r} is out of range; give one from 0 to 1.")
-    world = _unwrap(env)
+    if not isinstance(env, gym.Env):
+        raise InputError(f"{env!r:.60} is not a Gymnasium environment; see gymnasium.make.")
+    for wrapper in filter(_alters, wrappers(env)):
+        raise InputError(
+            f"{type(wrapper).__name__} may change the problem that the table describes; "
+            "solve `env.unwrapped` instead."
+        )
+    world: Any = env.unwrapped
     if isinstance(world, GridWorld):
         table = table_of_grid(world.dynamics, world.layout.blocked)
         shape = world.layout.blocked.shape
@@ -148,15 +165,19 @@ def solve(env: gym.Env[Any, Any], discount: float = 0.99) -> Solution:
     return Solution(values[:-1].reshape(shape), policy.reshape(shape), discount, world, table)
 
 
-def _unwrap(env: Any) -> Any:
-    while isinstance(env, gym.Wrapper):
-        if isinstance(env, gym.ObservationWrapper | gym.ActionWrapper | gym.RewardWrapper):
-            raise InputError(
-                f"{type(env).__name__} changes the problem that the table describes; "
-                "solve `env.unwrapped` instead."
-            )
-        env = env.env
-    return env
+def wrappers(env: Any) -> list[Any]:
+    """Those round `env`, outermost first."""
+    return [env, *wrappers(env.env)] if isinstance(env, gym.Wrapper) else []
+
+
+def solvable(env: gym.Env[Any, Any]) -> bool:
+    tabular = isinstance(env.unwrapped, GridWorld) or hasattr(env.unwrapped, "P")
+    return tabular and not any(map(_alters, wrappers(env)))
+
+
+def _alters(wrapper: Any) -> bool:
+    """Whether it may change what a step does. Any that overrides `step` may, but these."""
+    return type(wrapper).step is not gym.Wrapper.step and type(wrapper).__name__ not in BYSTANDERS
 
 
 def _members(space: gym.Space[Any]) -> range:

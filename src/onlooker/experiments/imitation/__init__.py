@@ -1,0 +1,1 @@
+"""The experiments of Price & Boutilier: one file each, with its map and its claims."""

@@ -1,0 +1,93 @@
+"""The usual experiment: several learners in one scenario, drawn on the paper's axes."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from onlooker.experiments.claims import Claim, band
+from onlooker.experiments.experiment import Experiment
+from onlooker.experiments.imitation import trial as learners
+from onlooker.experiments.imitation.scenario import Scenario, recording
+from onlooker.experiments.imitation.trial import by_learner, trial
+from onlooker.report.curves import plot_range
+from onlooker.report.figures import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, new_figure
+from onlooker.report.places import extent, plot_layout, plot_tracks
+from onlooker.tracks.track import Track
+
+PAPERS = (learners.CONTROL, learners.NO_FEASIBILITY, learners.FEASIBILITY)
+MENTOR_FREE = (learners.HEAD_START, learners.GUIDED)
+SHOWN_EPISODES = 12
+STYLES = {  # colour and line
+    learners.CONTROL: (INK, "-"),
+    learners.NO_FEASIBILITY: (ORANGE, "-"),
+    learners.FEASIBILITY: (BLUE, "-"),
+    learners.REPAIR: (GREEN, "-"),
+    learners.NO_CONFIDENCE: (RED, "-"),
+    learners.FIRST_MENTOR: (RED, "-"),
+    learners.SECOND_MENTOR: (GREEN, "-"),
+    learners.HEAD_START: (GREY, "--"),
+    learners.GUIDED: (PURPLE, "--"),
+}
+
+
+def comparison(
+    title: str,
+    scenario: Scenario,
+    claims: Callable[[pd.DataFrame], list[Claim]],
+    others: Sequence[str] = (),
+) -> Experiment:
+    """The paper's three learners, any `others`, and the strongest that have no mentor."""
+    settings = {"learner": [*PAPERS, *others, *MENTOR_FREE]}
+    draw = partial(_figures, title, scenario)
+    return Experiment(title, partial(trial, scenario), settings, claims, curves, draw)
+
+
+def curves(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each learner's mean goals in the last 1,000 steps, with a 95% interval."""
+    tables = []
+    for learner, rates in by_learner(runs, "rate").items():
+        low, mean, high = band(rates, np.mean)
+        columns = {"goals_per_1000_steps": mean, "low": low, "high": high}
+        tables.append(pd.DataFrame({"learner": learner, "step": runs["step"].iloc[0], **columns}))
+    return pd.concat(tables, ignore_index=True).round(3)
+
+
+def plot_curves(runs: pd.DataFrame, ax: Axes) -> None:
+    for learner, curve in curves(runs).groupby("learner", sort=False):
+        use_style(learner, ax)
+        plot_range(curve["step"], curve[["low", "goals_per_1000_steps", "high"]].T, learner, ax)
+    ax.axhline(runs["optimal_rate"].iloc[0], color=INK, linestyle=":", lw=1, label="optimal")
+    ax.set(xlabel="steps", ylabel="goals per 1,000 steps", xlim=(0, runs["step"].iloc[0][-1]))
+
+
+def use_style(learner: str, ax: Axes) -> None:
+    colour, line = STYLES[learner]
+    ax.set_prop_cycle(color=[colour], linestyle=[line])
+
+
+def _figures(title: str, scenario: Scenario, runs: pd.DataFrame) -> dict[str, Figure]:
+    figure, (left, right) = new_figure(cols=2, size=(5.2, 4.6))
+    left.get_gridspec().set_width_ratios([2, 3])  # type: ignore[union-attr]
+    _plot_map(scenario, left)
+    plot_curves(runs, right)
+    right.set_title(f"Mean of {runs['seed'].nunique()} seeds, with 95% intervals", size="medium")
+    figure.suptitle(title)
+    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    return {"curves": figure}
+
+
+def _plot_map(scenario: Scenario, ax: Axes) -> None:
+    env = scenario.world.build()
+    layout = env.layout
+    plot_layout(layout, ax)
+    costly = np.ma.masked_greater_equal(env.dynamics.reward.reshape(layout.blocked.shape), 0)
+    ax.imshow(costly, "Blues", extent=extent(layout), vmin=-1, vmax=1, interpolation="nearest")
+    for mentor, colour in zip(scenario.mentors, (RED, GREEN), strict=False):
+        episodes = recording(mentor, scenario.episodes, 0)[:SHOWN_EPISODES]
+        plot_tracks([Track(episode) for episode in episodes], layout, ax, colour)
+    shaded = "; blue is costly" if costly.count() else ""
+    ax.set_title(f"Learner's map, mentor's paths{shaded}", size="medium")

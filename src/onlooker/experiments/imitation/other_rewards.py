@@ -1,0 +1,57 @@
+"""Section 2: a mentor whose rewards are not the learner's.
+
+It is bound for the far corner, passes the learner's goal without entering it, and is not troubled
+by the ground that costs the learner.
+"""
+
+import pandas as pd
+
+from onlooker.experiments.claims import Claim
+from onlooker.experiments.imitation import findings
+from onlooker.experiments.imitation.comparison import comparison
+from onlooker.experiments.imitation.scenario import Scenario, World
+from onlooker.experiments.imitation.trial import (
+    CONTROL,
+    NO_FEASIBILITY,
+)
+
+PLAN = """
+    Soo.................
+    ..oo................
+    ...oo...............
+    ....ooo.............
+    ......oo............
+    .......o............
+    .......c............
+    .......coo..........
+    .........oo.........
+    ..........oooo......
+    .............oo.....
+    ..............o.....
+    ..............o.....
+    ..............oo....
+    ...............oo...
+    ................o...
+    ...............Goooo
+    ...................o
+    ...................o
+    ...................M
+"""  # M is the mentor's goal, and c is on its route but costs the learner
+WORLD = World(PLAN.translate(str.maketrans("cM", "~.")))
+MENTOR = World(PLAN.translate(str.maketrans("cMG", "oG."))).on_route()
+SCENARIO = Scenario(WORLD, (MENTOR,), steps=20_000)
+
+
+def claims(runs: pd.DataFrame) -> list[Claim]:
+    return [
+        findings.finds_goal_sooner(
+            "The imitator finds its own goal before the control.", runs, NO_FEASIBILITY, CONTROL
+        ),
+        findings.gathers_more("It gathers more goals.", runs, NO_FEASIBILITY, CONTROL),
+        findings.converges(
+            "It converges to its own optimum, not the mentor's.", runs, NO_FEASIBILITY
+        ),
+    ]
+
+
+EXPERIMENT = comparison("A mentor with other rewards", SCENARIO, claims)

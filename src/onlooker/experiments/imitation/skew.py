@@ -1,0 +1,50 @@
+"""Figure 5: a mentor that moves north, east, west and south, and a learner with Skew moves."""
+
+import pandas as pd
+
+from onlooker.experiments.claims import Claim
+from onlooker.experiments.imitation import findings
+from onlooker.experiments.imitation.comparison import comparison
+from onlooker.experiments.imitation.scenario import Scenario, World, open_plan
+from onlooker.experiments.imitation.trial import (
+    CONTROL,
+    FEASIBILITY,
+    NO_FEASIBILITY,
+    REPAIR,
+)
+
+PLAN = open_plan(25)
+SCENARIO = Scenario(World(PLAN, "skew"), (World(PLAN, "news"),), steps=30_000)
+
+
+def claims(runs: pd.DataFrame) -> list[Claim]:
+    return [
+        findings.finds_goal_sooner(
+            "The feasibility tester finds the goal before the control.", runs, FEASIBILITY, CONTROL
+        ),
+        findings.gathers_more(
+            "It gathers more goals than the control.", runs, FEASIBILITY, CONTROL
+        ),
+        findings.converges("It converges.", runs, FEASIBILITY),
+        findings.finds_goal_sooner(
+            "Without the test, the imitator has some early success.", runs, NO_FEASIBILITY, CONTROL
+        ),
+        findings.stays_below(
+            "It then locks up, below 0.7 of the optimal rate.", runs, NO_FEASIBILITY, 0.7
+        ),
+        findings.ends_higher(
+            "The control passes it in the long run.", runs, CONTROL, NO_FEASIBILITY
+        ),
+        findings.finds_goal_sooner(
+            "The feasibility tester also finds the goal before the other imitator.",
+            runs,
+            FEASIBILITY,
+            NO_FEASIBILITY,
+        ),
+        findings.converges_sooner(
+            "It is near-optimal before the control.", runs, FEASIBILITY, CONTROL
+        ),
+    ]
+
+
+EXPERIMENT = comparison("A NEWS mentor and a Skew learner", SCENARIO, claims, [REPAIR])

@@ -1,0 +1,42 @@
+"""Section 2, footnote 1: two mentors, each of whom knows half of the way."""
+
+import pandas as pd
+
+from onlooker.experiments.claims import Claim
+from onlooker.experiments.imitation import findings
+from onlooker.experiments.imitation.comparison import comparison
+from onlooker.experiments.imitation.scenario import Scenario, World, open_plan
+from onlooker.experiments.imitation.trial import (
+    CONTROL,
+    FIRST_MENTOR,
+    NO_FEASIBILITY,
+    SECOND_MENTOR,
+)
+
+SIZE = 25
+CORNER, MIDDLE, FAR_CORNER = (0, 0), (SIZE // 2, SIZE // 2), (SIZE - 1, SIZE - 1)
+HALVES = World(open_plan(SIZE, CORNER, MIDDLE)), World(open_plan(SIZE, MIDDLE, FAR_CORNER))
+SCENARIO = Scenario(World(open_plan(SIZE)), HALVES, steps=20_000)
+
+
+def claims(runs: pd.DataFrame) -> list[Claim]:
+    return [
+        findings.finds_goal_sooner(
+            "With both mentors the goal is found sooner than with none.",
+            runs,
+            NO_FEASIBILITY,
+            CONTROL,
+        ),
+        findings.finds_goal_sooner(
+            "It is found sooner than with the first alone.", runs, NO_FEASIBILITY, FIRST_MENTOR
+        ),
+        findings.finds_goal_sooner(
+            "It is found sooner than with the second alone.", runs, NO_FEASIBILITY, SECOND_MENTOR
+        ),
+        findings.converges("The imitator of both converges.", runs, NO_FEASIBILITY),
+    ]
+
+
+EXPERIMENT = comparison(
+    "Two mentors who each know part of the way", SCENARIO, claims, [FIRST_MENTOR, SECOND_MENTOR]
+)
