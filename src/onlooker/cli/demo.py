@@ -53,14 +53,14 @@ def _write_task(folder: Path) -> None:
     from onlooker.files import write_atomically
     from onlooker.layouts.generate import rooms
 
-    layout = rooms(31, seed=1)
-    episodes = ol.solve(ol.GridWorld(layout, "news", noise=0.1)).episodes(20)
+    world = ol.GridWorld(rooms(31, seed=1), "news", noise=0.1, render_mode="ansi")
+    episodes = ol.solve(world).episodes(20)
     ol.write_tracks(
         [ol.Track(cells, subject="mentor", trial=str(n)) for n, cells in enumerate(episodes, 1)],
         folder / "mentor.csv",
     )
     with write_atomically(folder / "maze.txt") as stream:
-        stream.write(layout.to_text().encode())
+        stream.write(world.render().replace("@", "S").encode())
 
 
 def _write_searchers(folder: Path) -> None:

@@ -36,7 +36,7 @@ def learn(
 ) -> "Report":
     """Learn a task from mentors' tracks, beside a control that has none."""
     from onlooker.cli.lesson import lesson_report
-    from onlooker.cli.tasks import grid_task, gym_task, usual_steps
+    from onlooker.cli.tasks import grid_task, gym_task
     from onlooker.learning.learner import Learner
     from onlooker.progress import progress
 
@@ -50,16 +50,16 @@ def learn(
         )
     else:
         task = gym_task(world, sources)
-    steps = steps or usual_steps(task)
+    steps = steps or task.steps
     runs = runs or (min(10, max(1, QUICK_STEPS // steps)) if task.layout and not resume else 1)
 
     def fresh(watched: list[Any], run: int) -> Learner:
-        env: Any = task.make()
+        env = task.make()
         reward = env.reward_at if known_reward else None
         return Learner(env, watched, method, reward=reward, seed=seed + run)
 
     if resume:
-        env: Any = task.make()
+        env = task.make()
         learner = Learner.load(resume, env, reward=env.reward_at if known_reward else None)
         method = learner.settings.method
     else:

@@ -2,41 +2,44 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from onlooker.cli.tasks import Task, play
+from onlooker.cli.tasks import Task
 from onlooker.layouts.layout import Layout
 from onlooker.learning.history import History
 from onlooker.learning.learner import Learner
+from onlooker.report.explanation import plot_explanation
 from onlooker.report.figures import BLUE, ORANGE, new_figure
 from onlooker.report.learning import plot_learning
 from onlooker.report.page import Part, Plot, Report, Table
-from onlooker.report.places import panel_size, plot_layout, plot_tracks
+from onlooker.report.places import panel_size, plot_tracks
 from onlooker.report.replay import Replay
 from onlooker.tracks.track import Track
-from onlooker.worlds.solver import Solution
+from onlooker.worlds.assessment import Assessment, assess
+from onlooker.worlds.grid import GridWorld
 
 Histories = Mapping[str, Sequence[History]]
 Finding = tuple[list[str], dict[str, Any]]  # as sentences, and as data
 
 NAMES = {"learner": "learner", "control": "control, with no mentor"}
-MOST_ROUTES = 10
+MOST_ROUTES = 5
 
 
 def lesson_report(task: Task, learner: Learner, histories: Histories, seed: int) -> Report:
     """`histories` holds the runs of the "learner", this one first, and of any "control"."""
     runs = len(histories["learner"])
+    result = assess(task.make(), learner.act, discount=task.discount, episodes=30, seed=seed)
     places: dict[str, Part] = {}
-    if task.layout and task.solution:
-        answer, facts = _in_grid(task, task.solution, learner, histories)
-        optimum = 1000 / task.solution.episode_length
-        places = _routes(task, task.layout, learner, 20 * task.solution.episode_length, seed)
+    optimum = result.optimal_return
+    if task.layout and (best := result.optimal_length):
+        answer, facts = _in_grid(result.episode_length, best, histories)
+        optimum, places = 1000 / best, _places(task, task.layout, learner, 20 * best, seed)
     else:
-        answer, facts = _in_gym(task, learner, histories)
-        optimum = facts["optimal_return"]
+        answer, facts = _in_gym(result, histories)
     if "control" in histories:
         answer.append(str(learner.explain()))
 
@@ -53,12 +56,11 @@ def lesson_report(task: Task, learner: Learner, histories: Histories, seed: int)
             "episodes", episodes.reset_index(names=["who", "episode"])
         ),
     }
-    facts |= {"steps": learner.steps, "runs": runs, "seed": seed}
+    facts |= asdict(result) | {"steps": learner.steps, "runs": runs, "seed": seed}
     return Report(f"How well does a learner do in {task.name}?", answer, parts, facts)
 
 
-def _in_grid(task: Task, solution: Solution, learner: Learner, histories: Histories) -> Finding:
-    best, length = solution.episode_length, task.measure(learner.act)
+def _in_grid(length: float, best: float, histories: Histories) -> Finding:
     outcome = (
         f"its route takes {length:,.1f} steps against the best {best:,.1f}: "
         f"{best / length:.2f} of its own optimum"
@@ -75,18 +77,14 @@ def _in_grid(task: Task, solution: Solution, learner: Learner, histories: Histor
     }
     control = f"; with no mentor, {when['control']}" if "control" in near else ""
     answer = [
-        f"After {learner.steps:,} steps {outcome}.",
+        f"After {histories['learner'][0].steps:,} steps {outcome}.",
         f"It was near-optimal (10 episodes within 1.2 times the best) {when['learner']}{control}.",
     ]
-    lengths = {"episode_length": length, "optimal_length": best, "share_of_optimum": best / length}
-    return answer, lengths | {"steps_to_near_optimal": near}
+    return answer, {"steps_to_near_optimal": near}
 
 
-def _in_gym(task: Task, learner: Learner, histories: Histories) -> Finding:
-    earned = task.measure(learner.act)
-    best = task.measure(task.solution.act) if task.solution else None
-    optimum = "" if best is None else f", where the optimum is {best:.4g}"
-    answer = [f"After {learner.steps:,} steps its mean return is {earned:.4g}{optimum}."]
+def _in_gym(result: Assessment, histories: Histories) -> Finding:
+    answer = [f"It learnt for {histories['learner'][0].steps:,} steps. {result}"]
     returns = {name: np.concatenate([h.returns for h in runs]) for name, runs in histories.items()}
     means = {name: each.mean() if len(each) else math.nan for name, each in returns.items()}
     if "control" in means and np.isfinite(list(means.values())).all():
@@ -94,26 +92,35 @@ def _in_gym(task: Task, learner: Learner, histories: Histories) -> Finding:
             f"While it learnt, its episodes returned {means['learner']:.4g} on average; "
             f"with no mentor, {means['control']:.4g}."
         )
-    return answer, {"return": earned, "optimal_return": best, "return_while_learning": means}
+    return answer, {"return_while_learning": means}
 
 
-def _routes(
+def _places(
     task: Task, layout: Layout, learner: Learner, limit: float, seed: int
 ) -> dict[str, Part]:
-    env: Any = task.make()
-    count = min(len(env.starts), MOST_ROUTES)
-    episodes = (play(env, learner.act, seed + run, limit)[0] for run in range(4 * count - 3))
-    distinct = list({tuple(cells[0]): cells for cells in episodes}.values())[:count]
-    routes = [Track(layout.from_raster(np.add(cells, 0.5)), layout=layout) for cells in distinct]
-
-    figure, (ax,) = new_figure(size=panel_size(layout, 6))
-    plot_layout(layout, ax)
-    if task.tracks:
-        plot_tracks(task.tracks, layout, ax, ORANGE, "mentors")
+    routes = _routes(task.make(), learner, int(limit), seed)
+    figure, panels = new_figure(1, 2 if task.mentors else 1, size=panel_size(layout))
+    ax = plot_tracks(task.tracks, layout, panels[0], ORANGE, "mentors" if task.tracks else None)
     for number, route in enumerate(routes):
         ax.plot(*route.xy.T, ".-", color=BLUE, label=None if number else "learner")
-    figure.legend(loc="outside lower center", ncols=2, frameon=False)
+    ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False)
+    ax.set_title("Its route")
+    if task.mentors:
+        plot_explanation(learner.explain(), layout, panels[1]).set_title("What it made of them")
     return {
-        "The route": Plot("route", figure, "The learner's best actions, over the mentors' paths."),
+        "The route": Plot("route", figure, "Episodes in which the learner takes its best actions."),
         "Replay": Replay(layout, {"learner": routes, "mentors": task.tracks}),
     }
+
+
+def _routes(env: GridWorld, learner: Learner, limit: int, seed: int) -> list[Track]:
+    """A greedy episode from each of a few starts."""
+    env.reset(seed=seed)
+    starts, routes = {tuple(env.reset()[0].tolist()): env.state for _ in range(100)}, []
+    for start, state in list(starts.items())[:MOST_ROUTES]:
+        env.state, cells, ended = state, [np.array(start)], False
+        while not ended and len(cells) <= limit:
+            cell, _, ended, _, _ = env.step(learner.act(cells[-1]))
+            cells.append(cell)
+        routes.append(Track(env.layout.from_raster(np.add(cells, 0.5)), layout=env.layout))
+    return routes
