@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Problem = tuple[int, int]  # (phase, control)
 
-NOVELTY = 0.2  # the share of a plain rule's information that the rules before it must leave over
+NOVELTY = 0.02  # the share of a plain rule's information that the rules before it must leave over
 
 
 @dataclass(frozen=True, eq=False)

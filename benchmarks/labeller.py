@@ -1,0 +1,92 @@
+"""The labeller on the water maze, with rats left out: python benchmarks/labeller.py DATA"""
+
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+import onlooker as ol
+from onlooker.labelling.course import Course
+from onlooker.labelling.examples import gather_examples
+from onlooker.labelling.measures import measure_all
+
+FOLDS = 5
+USUAL = [  # near the measures of Gehring et al.
+    "median distance from the wall",
+    "spread of the distance from the wall",
+    "openness",
+    "elongation",
+    "share in the longest loop",
+    "unevenness of the radius",
+    "share within 0.35 of the goal",
+    "extent",
+]
+
+
+def folds_of(tracks):
+    """The folds of `Labeller.validate` at seed 0."""
+    names, subject = np.unique([track.subject for track in tracks], return_inverse=True)
+    return (np.random.default_rng(0).permutation(len(names)) % FOLDS)[subject]
+
+
+def baselines(tracks, labels):
+    examples = gather_examples(tracks, labels)
+    courses = [Course.of(stretch) for stretch in examples.stretches]
+    found = measure_all([(course, course.whole) for course in courses])
+    table, fold = pd.DataFrame({k.name: v for k, v in found.items()}), folds_of(examples.stretches)
+    for name, model, columns in (
+        ("C4.5", ol.C45(), table),
+        (
+            "logistic",
+            make_pipeline(StandardScaler(), LogisticRegression(C=0.2, max_iter=999)),
+            table,
+        ),
+        ("forest of 8", RandomForestClassifier(random_state=0), table[USUAL]),
+    ):
+        right = 0
+        for held in (fold == number for number in range(FOLDS)):
+            row, kind = np.nonzero(examples.allowed & ~held[:, None])
+            named = model.fit(columns.iloc[row], kind).predict(columns[held])
+            right += examples.allowed[held, named].sum()
+        yield name, f"{right / len(fold):.1%}"
+
+
+def along_time(tracks, labels):
+    """How often the timeline of a whole track is right at the middle of a labelled stretch."""
+    fold, right = folds_of(tracks), []
+    for number in range(FOLDS):
+        held = [track for track, at in zip(tracks, fold, strict=True) if at == number]
+        asked = labels.track.isin([track.trial for track in held])
+        spells = ol.Labeller.fit(tracks, labels[~asked]).timeline(held)
+        for row in labels[asked].itertuples():
+            begun = (spells.trial == row.track) & (spells.start <= (row.t_start + row.t_end) / 2)
+            right.append(spells.label[begun].iloc[-1] in row.labels.split("+"))
+    return np.mean(right)
+
+
+if __name__ == "__main__":
+    folder = Path(sys.argv[1], "rats_water_maze")
+    tracks = ol.read_tracks(
+        folder / "tracks.csv", folder / "arena.json", trials=folder / "trials.csv"
+    )
+    segments = pd.read_csv(folder / "segments.csv", dtype={"track": str})
+    sets = {f"{a} cm, {b:.0%}": rows for (a, b), rows in segments.groupby(["length_cm", "overlap"])}
+    for name, labels in (sets | {"all": segments, "whole tracks": folder / "trials.csv"}).items():
+        found = ol.Labeller.validate(tracks, labels)
+        print(f"{name}: {found.examples} examples, {found.accuracy:.1%}", end=" ")
+        print(f"({found.low:.1%} to {found.high:.1%}), commonest {found.commonest:.1%}", end=" ")
+        print(dict(baselines(tracks, labels)), flush=True)
+    labels = sets["250 cm, 70%"]
+    print(ol.Labeller.validate(tracks, labels).kinds.round(2).to_string(index=False))
+    print(f"along time: {along_time(tracks, labels):.1%}")
+    for name, change in {"no clock": "t", "no layout": "layout"}.items():
+        examples = gather_examples(tracks, labels)
+        stretches = [replace(stretch, **{change: None}) for stretch in examples.stretches]
+        names = [np.array(examples.kinds)[row] for row in examples.allowed]
+        print(f"{name}: {ol.Labeller.validate(stretches, names).accuracy:.1%}")
