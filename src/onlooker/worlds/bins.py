@@ -15,10 +15,12 @@ from numpy.typing import NDArray
 from onlooker.errors import InputError
 from onlooker.worlds.spaces import Component
 
+KEY_BITS = 62
 MAX_CONTINUOUS = 8
 CELLS = 1000  # within the mentors' range, over all axes together
 FEWEST = 4  # cells along an axis within that range
 MARGIN = 0.5  # of that range, covered on either side; the outermost cells take all the rest
+MAX_WIDE = 4  # numbers among which one with no bounds still gets -16,384 to 16,383
 VAST = 1e9  # a bound past this stands for none
 
 
@@ -33,8 +35,7 @@ class Axis(NamedTuple):
 
 def choose_axes(parts: Sequence[Component], episodes: Sequence[NDArray[np.float64]]) -> list[Axis]:
     """An axis for each part. Episodes are (steps, parts), with NaN in gaps; there may be none."""
-    axes = [Axis(part.low, 1, int(part.high - part.low) + 1, True) if _listable(part) else None
-            for part in parts]  # fmt: skip
+    axes = [_exact_axis(part, len(parts)) if part.whole else None for part in parts]
     loose = [at for at, axis in enumerate(axes) if axis is None]
     if len(loose) > MAX_CONTINUOUS:
         raise InputError(
@@ -54,8 +55,18 @@ def choose_axes(parts: Sequence[Component], episodes: Sequence[NDArray[np.float6
     return [axis for axis in axes if axis is not None]
 
 
-def _listable(part: Component) -> bool:
-    return part.whole and max(-part.low, part.high) < VAST
+def wide_axis(count: int) -> Axis:
+    """The widest exact axis round zero of which a key has room for `count`."""
+    size = 1 << min(KEY_BITS // count, 52)
+    return Axis(-size // 2, 1, size, True)
+
+
+def _exact_axis(part: Component, count: int) -> Axis:
+    """Whole numbers are never merged. Past `MAX_WIDE`, one with no bounds has its keys hashed."""
+    reach = wide_axis(count).size // 2 if count <= MAX_WIDE else 1 << 64
+    low = part.low if math.isfinite(part.low) else min(part.high, 0) - reach
+    high = part.high if math.isfinite(part.high) else max(part.low, 0) + reach - 1
+    return Axis(low, 1, int(high - low) + 1, True)
 
 
 def _measure(
@@ -67,12 +78,10 @@ def _measure(
     strides = np.abs(np.concatenate([[], *map(np.diff, series)]))
     strides = strides[strides > 0]
     if len(strides) and np.ptp(values) > 0:
-        whole = part.whole or not (values % 1).any()
+        whole = not (values % 1).any()
         return float(values.min()), float(values.max()), float(np.median(strides)), whole
     low = part.low if part.low > -VAST else min(part.high, 1) - 2
     high = part.high if part.high < VAST else max(low, -1) + 2
-    if part.whole:
-        return -1e4, 1e4, 1.0, True
     high = max(high, low + 1e-9)
     return low, high, (high - low) / CELLS, False
 

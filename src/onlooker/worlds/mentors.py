@@ -16,7 +16,7 @@ from onlooker.worlds.datasets import dataset_episodes, load_dataset, names_datas
 from onlooker.worlds.grid import GridWorld
 from onlooker.worlds.spaces import components, unflatten
 
-Episode = list[Any]  # observations; None where the mentor was out of sight
+Episode = list[Any] | NDArray[Any]  # observations; None where the mentor was out of sight
 StateMapping = Callable[[Any], Any] | Mapping[Any, Any]
 
 _EPISODE_COLUMNS = ("subject", "mentor", "layout", "episode", "trial", "track")
@@ -52,6 +52,9 @@ def read_episode(
     if isinstance(episode, Track) and isinstance(world, GridWorld) and mapping is None:
         return _cells(episode, world.layout)
     rows = episode.xy if isinstance(episode, Track) else episode
+    numeric = isinstance(rows, np.ndarray) and rows.ndim > 0 and rows.dtype.kind in "biuf"
+    if numeric and mapping is None and rows.shape[1:] == space.shape and not np.isnan(rows).any():
+        return np.asarray(rows)
     seen = [None if _is_lost(row) else row for row in _listed(rows, "an episode")]
     if mapping is not None:
         return [None if row is None else _map(mapping, row) for row in seen]
@@ -125,7 +128,8 @@ def _cells(track: Track, layout: Layout) -> Episode:
     cells = np.where(track.seen[:, None], np.floor(raster).clip(0, (width - 1, height - 1)), -1)
     if track.t is not None or not track.on_grid:  # sampled by the clock: lingering is no move
         cells = cells[np.r_[True, np.diff(cells, axis=0).any(axis=1)]]
-    return [None if cell[0] < 0 else cell for cell in cells.astype(np.int64)]
+    cells = cells.astype(np.int64)
+    return cells if track.seen.all() else [None if cell[0] < 0 else cell for cell in cells]
 
 
 def _read_table(

@@ -11,10 +11,11 @@ from onlooker.errors import InputError
 
 MAX_NUMBERS = 256  # in one observation; more is an image in all but name
 MAX_ACTIONS = 4096
+_UNBOUNDED = (-(2**63), -(2**31), 2**31 - 1, 2**32 - 1, 2**63 - 1, 2**64 - 1)  # in an integer Box
 
 
 class Component(NamedTuple):
-    """One number of an observation. Its bounds are inclusive."""
+    """One number of an observation. Its bounds are inclusive, and may be infinite."""
 
     low: float
     high: float
@@ -61,8 +62,11 @@ def components(space: spaces.Space[Any]) -> list[Component]:
                 "an observation to its state."
             )
     whole = not np.issubdtype(space.dtype, np.floating)
-    bounds = zip(np.ravel(low).tolist(), np.ravel(high).tolist(), strict=True)
-    return [Component(least, most, whole) for least, most in bounds]
+    lows, highs = np.ravel(low).tolist(), np.ravel(high).tolist()
+    if whole:
+        lows = [-math.inf if bound in _UNBOUNDED else bound for bound in lows]
+        highs = [math.inf if bound in _UNBOUNDED else bound for bound in highs]
+    return [Component(least, most, whole) for least, most in zip(lows, highs, strict=True)]
 
 
 def flattener(space: spaces.Space[Any]) -> Callable[[Any], list[Any]]:

@@ -5,7 +5,7 @@ A key depends on the observation alone, so a learner can number its states as it
 
 import hashlib
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from copy import deepcopy
 from typing import Any
 
@@ -14,10 +14,9 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from onlooker.errors import InputError
-from onlooker.worlds.bins import Axis, choose_axes
+from onlooker.worlds.bins import KEY_BITS, Axis, choose_axes, wide_axis
 from onlooker.worlds.spaces import components, flattener, unflatten
 
-KEY_BITS = 62
 GAP = -1
 MAX_OWN_COORDINATES = 6  # from a user's function; that leaves each -512 to 511
 
@@ -41,16 +40,19 @@ class Coder:
         self._counted = bool(axes) and math.prod(sizes) <= 1 << KEY_BITS
         self.sizes = np.array(sizes if self._counted else [1 << KEY_BITS], np.int64)
         self.geometric = self._counted and (len(axes) > 1 or not axes[0].exact)
+        self._strides = np.cumprod([1, *self.sizes[:-1]])
+        self._columns = np.array(self.axes, float).reshape(-1, len(Axis._fields)).T
         self.key = self._keyer()
 
     def keys(self, episode: Iterable[Any]) -> NDArray[np.int64]:
         """The key of each observation, and `GAP` for None."""
+        if isinstance(episode, np.ndarray) and (keys := self._keys_at_once(episode)) is not None:
+            return keys
         return np.array([GAP if seen is None else self.key(seen) for seen in episode], np.int64)
 
     def coordinates(self, keys: ArrayLike) -> NDArray[np.int64]:
         """(n, len(sizes))."""
-        strides = np.cumprod([1, *self.sizes[:-1]])
-        return np.asarray(np.asarray(keys, np.int64)[..., None] // strides % self.sizes)
+        return np.asarray(np.asarray(keys, np.int64)[..., None] // self._strides % self.sizes)
 
     def observation(self, key: int) -> Any:
         """An observation with this key (a cell's centre), or None if keys cannot be undone."""
@@ -64,10 +66,21 @@ class Coder:
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         """What `load_coder` needs. A user's function is not among it."""
-        return {
-            "coder_axes": np.array(self.axes, float).reshape(-1, len(Axis._fields)),
-            "coder_own": np.array(self.discretise is not None),
-        }
+        return {"coder_axes": self._columns.T, "coder_own": np.array(self.discretise is not None)}
+
+    def _keys_at_once(self, episode: NDArray[Any]) -> NDArray[np.int64] | None:
+        """None unless this is a sound array of observations; `key` then words what is wrong."""
+        plain = self._counted and self.discretise is None and episode.dtype.kind in "biuf"
+        if not plain or episode.shape[1:] != self.space.shape or self.sizes.max() > 1 << 53:
+            return None
+        numbers = episode.reshape(len(episode), len(self.axes)).astype(float)
+        low, width, size, exact = self._columns
+        if not np.isfinite(numbers).all():
+            return None
+        cells = np.minimum(np.maximum((numbers - low) // width, 0), size - 1)
+        if (exact * (cells + low != numbers)).any():
+            return None
+        return np.asarray(cells.astype(np.int64) @ self._strides)
 
     def _keyer(self) -> Callable[[Any], int]:
         own = self.discretise
@@ -78,7 +91,7 @@ class Coder:
             count = _counter(self.axes, flattener(spaces.MultiBinary(1)), name)
             return lambda observation: count(own(observation))
         name = f"an observation of {self.space!s:.80}"
-        if isinstance(self.space, spaces.Discrete):
+        if isinstance(self.space, spaces.Discrete) and self._counted:
             return _offsetter(int(self.space.start), int(self.space.n), name)
         count = _counter(self.axes, flattener(self.space), name)
         return count if self._counted else lambda observation: _hash(count(observation))
@@ -86,7 +99,7 @@ class Coder:
 
 def make_coder(
     space: spaces.Space[Any],
-    episodes: Iterable[Sequence[Any]] = (),
+    episodes: Iterable[Collection[Any]] = (),
     discretise: Discretiser | Coder | None = None,
 ) -> Coder:
     """A coder for `space`, with continuous numbers cut into cells to suit the mentors' episodes.
@@ -122,13 +135,15 @@ def load_coder(
     if own != (discretise is not None):
         remedy = "pass the same function" if own else "leave it out"
         raise InputError(f"This was saved {'with' if own else 'without'} `discretise=`; {remedy}.")
-    axes = [Axis(low, width, int(size), bool(exact)) for low, width, size, exact in rows.tolist()]
-    fresh = make_coder(space, discretise=discretise).axes
-    if [axis.exact and axis for axis in axes] != [axis.exact and axis for axis in fresh]:
+    fresh = make_coder(space, discretise=discretise)
+    expected, exact = fresh.to_arrays()["coder_axes"], rows[:, 3] > 0
+    if not np.array_equal(rows[:, 3], expected[:, 3]) or (rows != expected)[exact].any():
         raise InputError(
             f"This was saved for other observations than {space!s:.80}; load it with the "
             "environment that it learnt in."
         )
+    saved = [Axis(low, width, int(size), False) for low, width, size, _ in rows.tolist()]
+    axes = [axis if axis.exact else cut for axis, cut in zip(fresh.axes, saved, strict=True)]
     return Coder(space, axes, discretise)
 
 
@@ -144,8 +159,7 @@ def _own_axes(space: spaces.Space[Any], discretise: Discretiser) -> list[Axis]:
     numbers = state if isinstance(state, list) else [state]
     if not 0 < len(numbers) <= MAX_OWN_COORDINATES or not all(isinstance(n, int) for n in numbers):
         return []
-    size = 1 << min(KEY_BITS // len(numbers), 52)
-    return [Axis(-size // 2, 1, size, True)] * len(numbers)
+    return [wide_axis(len(numbers))] * len(numbers)
 
 
 def _offsetter(first: int, size: int, name: str) -> Callable[[Any], int]:
@@ -187,7 +201,7 @@ def _counter(
     return key
 
 
-def _as_table(space: spaces.Space[Any], episode: Sequence[Any], width: int) -> NDArray[np.float64]:
+def _as_table(space: spaces.Space[Any], episode: Collection[Any], width: int) -> NDArray[np.float64]:
     flatten, table = flattener(space), np.full((len(episode), width), np.nan)
     for row, observation in zip(table, episode, strict=True):
         try:
