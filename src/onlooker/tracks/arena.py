@@ -11,7 +11,7 @@ from onlooker.errors import InputError
 from onlooker.layouts.layout import Layout
 from onlooker.layouts.measures import MAX_CELLS
 from onlooker.tracks.placement import check_placement
-from onlooker.tracks.track import Track, are_cells, as_tracks, join_positions
+from onlooker.tracks.track import CHUNK, Positions, Track, are_cells, as_tracks, join_positions
 
 log = logging.getLogger("onlooker")
 
@@ -34,7 +34,7 @@ def with_layouts(tracks: Track | Iterable[Track]) -> list[Track]:
     return tracks
 
 
-def infer_arenas(paths: dict[str, NDArray[np.float64]]) -> dict[str, Layout | None]:
+def infer_arenas(paths: dict[str, Positions]) -> dict[str, Layout | None]:
     """An arena around each name's positions, which NaN rows part into tracks. Says so."""
     arenas: dict[str, Layout | None] = {}
     ways = set()
@@ -52,22 +52,19 @@ def infer_arenas(paths: dict[str, NDArray[np.float64]]) -> dict[str, Layout | No
     return arenas
 
 
-def _infer(xy: NDArray[np.float64]) -> tuple[Layout, str]:
+def _infer(xy: Positions) -> tuple[Layout, str]:
+    low, high = (np.array([end.reduce(axis) for axis in xy.T]) for end in (np.fmin, np.fmax))
+    fits = low.min() >= 0 and np.prod(high + 1) <= MAX_CELLS
+    if fits and are_cells(xy) and not _are_pixels(xy, high - low):
+        return _visited_cells(
+            xy, (int(high[1]) + 1, int(high[0]) + 1)
+        ), "the cells that were visited"
     from scipy.ndimage import binary_fill_holes
 
-    low = np.array([np.fmin.reduce(axis) for axis in xy.T])
-    high = np.array([np.fmax.reduce(axis) for axis in xy.T])
-    if (
-        low.min() >= 0
-        and np.prod(high + 1) <= MAX_CELLS
-        and are_cells(xy)
-        and not _are_pixels(xy, high - low)
-    ):
-        return _visited_cells(xy, high), "the cells that were visited"
     size = float((high - low).max() or 1.0) / CELLS_ACROSS
     origin = low - 1.5 * size
     cols, rows = ((high - origin) / size).astype(int) + 2
-    halves = [_trodden(half, origin, size, (rows, cols)) for half in np.array_split(xy, 2)]
+    halves = [_trodden(half, (rows, cols), origin, size) for half in np.array_split(xy, 2)]
     trodden = halves[0] | halves[1]
     floor, way = binary_fill_holes(_closed(trodden)), "the outline of where they went"
     if min(binary_fill_holes(_closed(half)).sum() for half in halves) < SETTLED * floor.sum():
@@ -75,30 +72,26 @@ def _infer(xy: NDArray[np.float64]) -> tuple[Layout, str]:
     return Layout(~floor, cell_size=size, origin=(origin[0], origin[1])), way
 
 
-def _are_pixels(xy: NDArray[np.float64], span: NDArray[np.float64]) -> bool:
+def _are_pixels(xy: Positions, span: NDArray[np.float64]) -> bool:
     """A slow animal's pixels are whole and close too, but range widely and move on the slant."""
     return bool(span.max() > CELLS_ACROSS and (np.abs(np.diff(xy, axis=0).prod(axis=1)) > 0).any())
 
 
-def _visited_cells(xy: NDArray[np.float64], high: NDArray[np.float64]) -> Layout:
-    blocked = np.ones((int(high[1]) + 1, int(high[0]) + 1), dtype=bool)
-    step = np.abs(np.diff(xy, axis=0))
-    skips = np.flatnonzero((step[:, 0] + step[:, 1] == 2) & (step[:, 0] != 1))
-    for cells in (xy, (xy[skips] + xy[skips + 1]) / 2):  # a straight move of two passes a cell
-        col, row = (axis[~np.isnan(axis)].astype(np.intp) for axis in cells.T)
-        blocked[row, col] = False
-    return Layout(blocked)
+def _visited_cells(xy: Positions, shape: tuple[int, int]) -> Layout:
+    move = np.diff(xy.view(np.complex128)[:, 0])
+    skips = np.flatnonzero((move == 2) | (move == -2) | (move == 2j) | (move == -2j))
+    passed = (xy[skips] + xy[skips + 1]) / 2  # a straight move of two passes a cell
+    return Layout(~(_trodden(xy, shape, np.zeros(2), 1) | _trodden(passed, shape, np.zeros(2), 1)))
 
 
 def _trodden(
-    xy: NDArray[np.float64], origin: NDArray[np.float64], size: float, shape: tuple[int, int]
+    xy: Positions, shape: tuple[int, int], origin: Positions, size: float
 ) -> NDArray[np.bool_]:
     trodden = np.zeros(shape, dtype=bool)
-    col, row = (
-        ((axis[~np.isnan(axis)] - at) / size).astype(np.intp)
-        for axis, at in zip(xy.T, origin, strict=True)
-    )
-    trodden[row, col] = True
+    for start in range(0, len(xy), CHUNK):
+        col, row = ((xy[start : start + CHUNK, at] - origin[at]) / size for at in (0, 1))
+        cells = np.floor(row) * shape[1] + np.floor(col)
+        trodden.ravel()[cells[cells >= 0].astype(np.intp)] = True  # not the gaps
     return trodden
 
 

@@ -7,9 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.layouts.layout import Layout
-from onlooker.tracks.track import join_positions
-
-Positions = NDArray[np.float64]
+from onlooker.tracks.track import Positions, join_positions
 
 SLACK = 0.015  # how far off the floor a measured position may be, as a share of the floor's breadth
 NEAR_SHARE = 0.03  # of the positions may be further off than that,

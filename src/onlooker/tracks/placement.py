@@ -9,13 +9,12 @@ from onlooker.errors import InputError
 from onlooker.layouts.layout import Layout
 from onlooker.tracks.misfit import (
     SURVEYED,
-    Positions,
     huddled,
     strays,
     through_walls,
     too_many_strays,
 )
-from onlooker.tracks.track import Track, are_cells, join_positions
+from onlooker.tracks.track import Positions, Track, are_cells, join_positions
 
 SHARE_OF_ONE = 0.25  # of one track may be off the floor, so a misplaced file can't hide among many
 LONG_SECONDS, LONG_SAMPLES = 30, 300  # a shorter record may well keep to one spot
@@ -59,14 +58,20 @@ def _fault(xy: Positions, tracks: list[Track], layout: Layout, in_cells: bool) -
     if np.isnan(xy[:, 0]).all():
         return None
     ends = np.cumsum([len(track.xy) + 1 for track in tracks])
-    rows = np.arange(0, len(xy), 1 if in_cells else 1 + len(xy) // (5 * SURVEYED))
-    some = xy if in_cells else xy[rows]
+    height, width = layout.blocked.shape
+    if (
+        in_cells
+        and (
+            outside := (xy[:, 0] >= width) | (xy[:, 1] >= height) | (xy[:, 0] < 0) | (xy[:, 1] < 0)
+        ).any()
+    ):
+        col, row = xy[outside.argmax()]
+        who = tracks[np.searchsorted(ends, outside.argmax(), side="right")].title
+        return f"{who} reaches ({col:g}, {row:g}), outside its {width} x {height} cells"
+    rows = np.arange(0, len(xy), 1 + len(xy) // (5 * SURVEYED))
+    some = xy[rows]
     level = strays(some, layout, in_cells)
     off = rows[level > 0]
-    if in_cells and len(outside := off[~layout.contains(xy[off])]):
-        (col, row), (height, width) = xy[outside[0]], layout.blocked.shape
-        who = tracks[np.searchsorted(ends, outside[0], side="right")].title
-        return f"{who} reaches ({col:g}, {row:g}), outside its {width} x {height} cells"
     if fault := too_many_strays(some, level):
         return fault
     off_by_track, all_by_track = (

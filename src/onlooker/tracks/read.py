@@ -2,7 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +37,7 @@ def read_tracks(
     fps: float | None = None,
     point: str | None = None,
     likelihood: float | None = None,
+    raw: bool = False,
     scale: float | tuple[float, float] = 1.0,
     offset: tuple[float, float] = (0.0, 0.0),
     flip_y: bool = False,
@@ -50,6 +52,7 @@ def read_tracks(
     fps: frames a second, for tables without times.
     point: the body point to follow; by default the most central one.
     likelihood: points under it are gaps; by default 0.6, and 0.2 for SLEAP's scores.
+    raw: keep zeros, leaps and jumps, which otherwise become gaps, and a heading that faces away.
     scale, offset: a position becomes `position * scale + offset`.
     flip_y: then mirror the tracks top to bottom within their layout.
     trials: a table with a row for each track, which adds its subject, group or other facts.
@@ -62,9 +65,11 @@ def read_tracks(
     factors = as_position(scale if isinstance(scale, tuple | list) else (scale, scale), "scale")
     if 0 in factors:
         raise InputError(f"The scale is {scale!r}; give a number other than zero.")
+    if not isinstance(where, Mapping | None):
+        raise InputError(f"where is {where!r}; give columns and values, as in {{'group': 2}}.")
     shift = as_position(offset, "offset")
     rate = None if fps is None else as_positive(fps, "fps")
-    lots = read_sources(source, Choices(Columns.parse(columns), rate, point, likelihood))
+    lots = read_sources(source, Choices(Columns.parse(columns), rate, point, likelihood, raw))
     if trials is not None:
         join_trials(lots, trials)
     _report(lots)
@@ -126,33 +131,23 @@ def _cut_all(lots: list[Samples]) -> list[Track]:
     return [track for lot, kept in zip(lots, seen, strict=True) for track in _cut(lot, kept)]
 
 
-def _cut(lot: Samples, kept: NDArray[np.bool_]) -> list[Track]:
-    bounds = lot.bounds.tolist()
-    rows = list(map(slice, bounds, bounds[1:]))
-    xys, times, headings, hands = (
-        [
-            lot.own[key][part] if has else None
-            for part, has in zip(rows, flags.tolist(), strict=True)
-        ]
-        for key, flags in (
-            ("xy", kept),
-            *((key, lot.has(key)) for key in ("t", "heading", "hands")),
-        )
-    )
+def _cut(lot: Samples, kept: NDArray[np.bool_]) -> Iterator[Track]:
+    bounds, own, extra = lot.bounds.tolist(), lot.own, lot.extra.items()
     names = (lot.names[role].tolist() for role in NAMES)
-    return [
-        unchecked_track(
-            xy=xy,
-            t=t,
-            subject=subject or None,
-            layout=lot.homes[layout],
-            trial=trial or None,
-            heading=heading,
-            hands=both_hands,
-            extra={key: values[part] for key, values in lot.extra.items()} if lot.extra else {},
-        )
-        for part, xy, t, heading, both_hands, subject, trial, layout in zip(
-            rows, xys, times, headings, hands, *names, strict=True
-        )
-        if xy is not None and layout in lot.homes
-    ]
+    flags = (kept, *map(lot.has, ("t", "heading", "hands")))
+    for (start, stop), subject, trial, layout, keep, timed, headed, handed in zip(
+        pairwise(bounds), *names, *(flag.tolist() for flag in flags), strict=True
+    ):
+        if keep and layout in lot.homes:
+            yield unchecked_track(
+                {
+                    "xy": own["xy"][start:stop],
+                    "t": own["t"][start:stop] if timed else None,
+                    "subject": subject or None,
+                    "layout": lot.homes[layout],
+                    "trial": trial or None,
+                    "heading": own["heading"][start:stop] if headed else None,
+                    "hands": own["hands"][start:stop] if handed else None,
+                    "extra": {key: values[start:stop] for key, values in extra} if extra else {},
+                }
+            )

@@ -11,12 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 from onlooker.errors import InputError
 from onlooker.layouts.layout import Layout
 
+Positions = NDArray[np.float64]  # (n, 2), NaN in gaps
+
+CHUNK = 16_384  # positions that fit in the processor's cache; long passes go by these
+
 
 @dataclass(frozen=True, eq=False)
 class Track:
     """Positions in the order they were visited. A row of NaN is a gap: the subject was lost."""
 
-    xy: NDArray[np.float64] = field(repr=False)  # (n, 2); on a grid, (col, row)
+    xy: Positions = field(repr=False)  # on a grid, (col, row)
     t: NDArray[np.float64] | None = field(default=None, repr=False)  # (n,) seconds
     subject: str | None = None
     layout: Layout | None = None
@@ -115,7 +119,7 @@ def as_tracks(given: Track | Iterable[Track]) -> list[Track]:
     return tracks
 
 
-def unchecked_track(**fields: object) -> Track:
+def unchecked_track(fields: dict[str, object]) -> Track:
     """A track from every one of its fields, for a reader that has checked them in bulk."""
     track = object.__new__(Track)
     object.__setattr__(track, "__dict__", fields)
@@ -128,15 +132,16 @@ def move_by_cells(tracks: Sequence[Track]) -> bool:
     return in_grids and are_cells(join_positions(track.xy for track in tracks))
 
 
-def are_cells(xy: NDArray[np.float64]) -> bool:
+def are_cells(xy: Positions) -> bool:
     """Whether positions are whole numbers and nearly every move is of at most two cells."""
-    if any((part > np.floor(part)).any() for part in (xy[:100], xy)):  # most fail at once
+    parts = (xy[start : start + CHUNK] for start in range(0, len(xy), CHUNK))
+    if any((part > np.floor(part)).any() for part in parts):
         return False
     moves = np.maximum(*np.abs(np.diff(xy[:100_000], axis=0)).T)
     return bool(np.sum(moves > 2) <= 1 + 0.05 * np.sum(moves > 0))
 
 
-def join_positions(paths: Iterable[NDArray[np.float64]]) -> NDArray[np.float64]:
+def join_positions(paths: Iterable[Positions]) -> Positions:
     """Paths end to end, with a gap after each."""
     gap = np.full((1, 2), np.nan)
     return np.concatenate([part for xy in paths for part in (xy, gap)])

@@ -1,49 +1,61 @@
-"""Lost points that trackers write as positions: zeros, and leaps to elsewhere and back."""
+"""Lost points that trackers write as positions: zeros, leaps away and back, and sudden jumps."""
 
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-ZERO_STEPS = 3  # (0, 0) is no position when it lies this many brisk steps from its neighbours
-LEAP_STEPS = 10  # a leap is this many brisk steps long
-LEAP_SAMPLES = 5  # and is undone within this many samples
-# What trackers write for both x and y when they have no position.
-NOWHERE = (0, -1, -99, -999, -1000, -9999, 9999)
+from onlooker.tracks.track import CHUNK, Positions
+
+Path = NDArray[np.complex128]  # x + iy, with no gaps, in order of track and time
+Rows = NDArray[np.signedinteger[Any]]
+
+NOWHERE = (0, -1, -99, -999, -1000, -9999, 9999)  # written for both x and y when there is neither
+ZERO_STEPS = 3  # such a point is no position when it lies this many brisk steps from its neighbours
+FAR_STEPS = 10  # a leap or a jump is this many brisk steps long
+LEAP_SAMPLES = 5  # a leap is undone within this many samples
+SUDDEN = 5  # a jump is this many times the steps before and after it
 SURVEYED = 20_000  # steps that are enough to know a brisk one
 
 
-def find_false_points(
-    xy: NDArray[np.float64], owner: NDArray[np.intp]
-) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The rows of false zeros and of leaps, among finite positions in order of track and time."""
-    z = xy.view(np.complex128)[:, 0]
-    none = np.empty(0, dtype=np.intp)
+def find_false_points(xy: Positions, owner: Rows, t: NDArray[np.float64] | None) -> dict[str, Rows]:
+    """The rows that hold no true position, by cause."""
+    z, rows = xy.view(np.complex128)[:, 0], np.arange(len(xy), dtype=np.int32)
+    if (gaps := np.isnan(z.real)).any():
+        z, owner, rows = z[~gaps], owner[~gaps], rows[~gaps]
     nowhere = np.flatnonzero(z.real == z.imag)
     nowhere = nowhere[np.isin(z.real[nowhere], NOWHERE)]
     at = np.arange(0, len(z) - 1, 1 + len(z) // SURVEYED)
     at = at[(owner[at] == owner[at + 1]) & (z[at] != z[at + 1])]
     at = at[~np.isin(at, nowhere) & ~np.isin(at + 1, nowhere)]
     if not len(at):
-        return none, none
+        return {}
     brisk = float(np.percentile(np.abs(z[at + 1] - z[at]), 90, method="higher"))
-    if brisk < 3 and np.array_equal(xy[at], np.floor(xy[at])):
+    if brisk < 3 and np.array_equal(z[at], np.round(z[at])):
         # Cells are exact, so any other stray one is a fault for the placement check to name.
-        return _false_zeros(z, owner, nowhere[z[nowhere] == 0], brisk, alone=0), none
-    zeros = _false_zeros(z, owner, nowhere, brisk, np.inf)
-    if not len(zeros):
-        return zeros, _leaps(z, owner, brisk)
-    rest = np.delete(np.arange(len(z)), zeros)
-    return zeros, rest[_leaps(z[rest], owner[rest], brisk)]
+        zeros = _false_zeros(z, owner, nowhere[z[nowhere] == 0], brisk, alone=0)
+        return {"written as (0, 0)": rows[zeros]}
+    zeros = _false_zeros(z, owner, nowhere, brisk, alone=np.inf)
+    found = {"written as (0, 0) or the like": rows[zeros]}
+    if len(zeros):
+        z, owner, rows = (np.delete(values, zeros) for values in (z, owner, rows))
+    far = _far_steps(z, owner, brisk)
+    leaps = _leaps(z, owner, far)
+    unbroken = (rows[far + 1] == rows[far] + 1) & ~np.isin(far, [leaps, leaps - 1])
+    jumps = far[unbroken & _are_sudden(z, far)]
+    if t is not None and len(jumps):  # a pause in the clock explains a jump, and shows it
+        jumps = jumps[~_are_sudden(t[rows], jumps)]
+    from_start = (jumps == 0) | (
+        owner[jumps] != owner[jumps - 1]
+    )  # then the start is the false one
+    return found | {
+        "that leap far away and back": rows[leaps],
+        "at a sudden jump": rows[jumps + ~from_start],
+    }
 
 
-def _false_zeros(
-    z: NDArray[np.complex128],
-    owner: NDArray[np.intp],
-    rows: NDArray[np.intp],
-    brisk: float,
-    alone: float,
-) -> NDArray[np.intp]:
+def _false_zeros(z: Path, owner: Rows, rows: Rows, brisk: float, alone: float) -> Rows:
     """The runs of `rows` far from both neighbours; a whole track is `alone` far from any."""
     if not len(rows):
         return rows
@@ -57,17 +69,32 @@ def _false_zeros(
     return np.asarray(rows[false[np.cumsum(opens) - 1]])
 
 
-def _leaps(z: NDArray[np.complex128], owner: NDArray[np.intp], brisk: float) -> NDArray[np.intp]:
+def _far_steps(z: Path, owner: Rows, brisk: float) -> Rows:
+    """The rows from which a track takes a far step."""
     survey = z[:: 1 + len(z) // SURVEYED]
     width = max(np.ptp(np.percentile(axis, [5, 95])) for axis in (survey.real, survey.imag))
-    far = max(LEAP_STEPS * brisk, width / 10)  # a resting subject's brisk step is mere jitter
-    step = np.diff(z)
-    jumps = np.flatnonzero(np.abs(step) > far)
-    jumps = jumps[owner[jumps] == owner[jumps + 1]]
+    far = max(FAR_STEPS * brisk, width / 10)  # a resting subject's brisk step is mere jitter
+    found = []
+    for start in range(0, len(z), CHUNK):
+        step = np.diff(z[start : start + CHUNK + 1])
+        found.append(start + np.flatnonzero(step.real**2 + step.imag**2 > far**2))
+    at = np.concatenate(found)
+    return np.asarray(at[owner[at] == owner[at + 1]])
+
+
+def _leaps(z: Path, owner: Rows, far: Rows) -> Rows:
     rows: list[int] = []
-    for out, back in pairwise(jumps.tolist()):
+    for out, back in pairwise(far.tolist()):
         brief = back - out <= LEAP_SAMPLES and owner[out] == owner[back]
         from_the_path = not rows or rows[-1] != out
-        if brief and from_the_path and abs(z[back + 1] - z[out]) < abs(step[out]) / 2:
+        if brief and from_the_path and abs(z[back + 1] - z[out]) < abs(z[out + 1] - z[out]) / 2:
             rows += range(out + 1, back + 1)
     return np.array(rows, dtype=np.intp)
+
+
+def _are_sudden(values: NDArray[Any], far: Rows) -> NDArray[np.bool_]:
+    """A dash gathers speed; a tracker that finds something else does not."""
+    before, step, after = np.abs(
+        np.diff(values.take(far + np.arange(-1, 3)[:, None], mode="clip"), axis=0)
+    )
+    return np.asarray(step > SUDDEN * np.maximum(before, after))

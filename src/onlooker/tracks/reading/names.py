@@ -27,19 +27,21 @@ def divide_rows(table: Table, schema: Schema) -> tuple[NDArray[np.intp], Names]:
     columns = {at: table.text(at) for at in (*named.values(), *schema.dividers)}
     changed = np.zeros(len(table), dtype=bool)
     changed[0] = True
-    for codes, _ in columns.values():
-        changed[1:] |= codes[1:] != codes[:-1]
+    for starts, codes, _ in columns.values():
+        changed[starts[1:][codes[1:] != codes[:-1]]] = True
     runs = np.flatnonzero(changed)  # far fewer than the rows, as a rule
     lengths = np.diff(runs, append=len(table))
     track = np.zeros(len(runs), dtype=np.intp)
     of_run = {}
-    for at, (codes, texts) in columns.items():
-        blank = texts.tolist().index("")
-        of_run[at] = codes[runs] if schema.as_written else _filled(codes[runs], blank, lengths)
+    for at, (starts, codes, texts) in columns.items():
+        codes = codes[np.searchsorted(starts, runs, side="right") - 1]
+        of_run[at] = (
+            codes if schema.as_written else _filled(codes, texts.tolist().index(""), lengths)
+        )
         track = pd.factorize(track * len(texts) + of_run[at])[0]
     firsts = np.unique(track, return_index=True)[1]
     names = {role: np.full(len(firsts), _noted(table, role), dtype=object) for role in NAMES}
-    names |= {role: columns[at][1][of_run[at][firsts]] for role, at in named.items()}
+    names |= {role: columns[at].texts[of_run[at][firsts]] for role, at in named.items()}
     return np.repeat(track, lengths), names
 
 

@@ -12,8 +12,7 @@ Floats = NDArray[np.float64]
 
 def sort_rows(owner: NDArray[np.intp], clocks: Sequence[Floats]) -> NDArray[np.intp] | None:
     """The order by track, then by each clock in turn; None if the rows stand so already."""
-    turn = np.diff(owner)
-    tied, falls = turn == 0, turn < 0
+    tied, falls = owner[1:] == owner[:-1], owner[1:] < owner[:-1]
     for clock in clocks:
         falls |= tied & (clock[1:] < clock[:-1])
         tied &= ~(clock[1:] > clock[:-1])

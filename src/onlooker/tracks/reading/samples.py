@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from onlooker.layouts.layout import Layout
 from onlooker.tracks.reading.clock import read_clock
 from onlooker.tracks.reading.columns import HANDS, NAMES
-from onlooker.tracks.reading.gaps import find_false_points
+from onlooker.tracks.reading.gaps import Rows, find_false_points
 from onlooker.tracks.reading.names import Names, divide_rows, of_individual
 from onlooker.tracks.reading.order import check_one_path, sort_rows
-from onlooker.tracks.reading.schema import Schema
+from onlooker.tracks.reading.schema import Choices, Schema
 from onlooker.tracks.table import MAX_ROWS, Table
 from onlooker.tracks.table.cells import is_summary
 
@@ -58,13 +58,13 @@ class Samples:
             self.own = {key: values[rows] for key, values in self.own.items()}
             self.extra = {key: values[rows] for key, values in self.extra.items()}
 
-    def lose(self, rows: NDArray[np.intp], cause: str) -> None:
+    def lose(self, rows: Rows, cause: str) -> None:
         """Make gaps of these rows."""
         self.lost[cause] += int(np.isfinite(self.own["xy"][rows, 0]).sum())
         self.own["xy"][rows] = np.nan
 
 
-def read_samples(table: Table, schema: Schema, fps: float | None) -> list[Samples]:
+def read_samples(table: Table, schema: Schema, choices: Choices) -> list[Samples]:
     """The samples in a table; one lot for each individual, where they stand side by side."""
     roles, notices = schema.roles, [*schema.notices]
     if roles.keys() & {"subject", "trial", "t", "frame", "step"}:  # else a blank row is a gap
@@ -82,10 +82,10 @@ def read_samples(table: Table, schema: Schema, fps: float | None) -> list[Sample
         samples.lost[f"with a likelihood under {point.least_trust:g}"] = unsure
         _put_in_order(samples, table.name)
         _mark_gaps(samples)
-        if not schema.as_written:
+        if not (schema.as_written or choices.raw):
             _drop_false_points(samples)
             _doubt_heading(samples)
-        _set_clock(samples, fps, "frame" in roles)
+        _set_clock(samples, choices.fps, "frame" in roles)
         lots.append(samples)
     return lots
 
@@ -124,13 +124,13 @@ def _put_in_order(samples: Samples, name: str) -> None:
 
 def _fill_clock(samples: Samples, clock: NDArray[np.float64]) -> None:
     """A row without a time, in a track that has times, is a gap between its neighbours."""
-    bounds = samples.bounds
-    for track in np.unique(samples.owner[~np.isfinite(clock)]):
-        part = clock[bounds[track] : bounds[track + 1]]
+    untimed = np.unique(samples.owner[~np.isfinite(clock)])
+    for start, stop in np.searchsorted(samples.owner, [untimed, untimed + 1]).T:
+        part = clock[start:stop]
         blank, given = np.flatnonzero(~np.isfinite(part)), np.flatnonzero(np.isfinite(part))
         part[blank] = np.interp(blank, given, part[given]) if len(given) else np.nan
         if len(given) and clock is samples.clocks[0]:
-            samples.lose(bounds[track] + blank, "without a time")
+            samples.lose(start + blank, "without a time")
 
 
 def _mark_gaps(samples: Samples) -> None:
@@ -165,13 +165,8 @@ def _drop_false_points(samples: Samples) -> None:
     for track in np.flatnonzero(np.diff(bounds) == 1):  # a subtotal makes a track of one row
         if any(is_summary(names[track]) for names in samples.names.values()):
             xy[bounds[track]] = np.nan
-    if np.isnan(xy).any():
-        rows = np.flatnonzero(~np.isnan(xy[:, 0]))
-        zeros, leaps = (rows[at] for at in find_false_points(xy[rows], owner[rows]))
-    else:
-        zeros, leaps = find_false_points(xy, owner)
-    samples.lose(zeros, "written as (0, 0) or the like")
-    samples.lose(leaps, "that leap far away and back")
+    for cause, rows in find_false_points(xy, owner, samples.own.get("t")).items():
+        samples.lose(rows, cause)
 
 
 def _doubt_heading(samples: Samples) -> None:

@@ -20,6 +20,7 @@ class Choices:
     fps: float | None
     point: str | None
     likelihood: float | None
+    raw: bool
 
 
 @dataclass(frozen=True)

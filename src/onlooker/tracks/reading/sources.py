@@ -39,7 +39,7 @@ def read_sources(source: Any, choices: Choices) -> list[Samples]:
                 folder = f"{item.parent.name}/" if stems[table.stem] > 1 else ""
                 sheet = table.sheet if len(found) > 1 else ""
                 table = replace(table, stem=folder + table.stem, sheet=sheet)
-                lots += read_samples(table, schema, choices.fps)
+                lots += read_samples(table, schema, choices)
             if sum(len(lot.owner) for lot in lots) > MAX_ROWS:
                 raise InputError(f"The tracks are over the limit of {MAX_ROWS:,} rows; read fewer.")
             advance(1)

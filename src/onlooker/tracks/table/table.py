@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,14 @@ Row = Sequence[str]
 
 class UnsuitableTableError(InputError):
     """A file without the columns that are looked for. Among others, it is passed over."""
+
+
+class Text(NamedTuple):
+    """A column of text, in runs of rows that agree."""
+
+    starts: NDArray[np.intp]  # each run's first row
+    codes: NDArray[np.intp]  # each run's place among the texts
+    texts: NDArray[np.object_]  # distinct, and the empty one among them
 
 
 @dataclass(frozen=True)
@@ -65,14 +73,14 @@ class Table:
                 return found[0]
         return None
 
-    def text(self, at: int) -> tuple[NDArray[np.intp], NDArray[np.object_]]:
-        """A column as codes into its distinct texts. A blank is the empty text."""
+    def text(self, at: int) -> Text:
+        """A column as runs of equal texts. A blank is the empty text."""
         import pandas as pd
 
         column = self.frame[at]
         if column.dtype == object:
             # Names come in long runs of one object, and addresses are far quicker to compare.
-            addresses = np.frombuffer(column.to_numpy().tobytes(), dtype=np.intp)
+            addresses = np.frombuffer(np.ascontiguousarray(column).data, dtype=np.intp)
             runs = np.flatnonzero(np.append(len(self) > 0, addresses[1:] != addresses[:-1]))
         else:
             runs = np.arange(len(self))
@@ -81,12 +89,12 @@ class Table:
         if all(_DRESSED_COUNT.fullmatch(str(cell)) for cell in distinct):
             cells = [cell and to_text(float(cell.replace(",", "."))) for cell in cells]
         merged, texts = pd.factorize(np.array(cells, dtype=object))
-        return np.repeat(merged[codes], np.diff(runs, append=len(self))), texts
+        return Text(runs, merged[codes], texts)
 
     def strings(self, at: int) -> NDArray[np.object_]:
         """A column as text."""
-        codes, texts = self.text(at)
-        return texts[codes]
+        starts, codes, texts = self.text(at)
+        return np.repeat(texts[codes], np.diff(starts, append=len(self)))
 
     def numbers(self, at: int) -> NDArray[np.float64]:
         """A column as numbers, NaN where missing."""

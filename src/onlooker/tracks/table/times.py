@@ -60,7 +60,8 @@ def _counted(table: Table, at: int, unit: str) -> tuple[Seconds, float]:
 
 
 def _clock_times(table: Table, at: int) -> tuple[Seconds, float]:
-    codes, cells = table.text(at)
+    starts, codes, cells = table.text(at)
+    codes = np.repeat(codes, np.diff(starts, append=len(table)))
     seconds = np.full(len(cells), np.nan)
     dates = [""] * len(cells)
     turn = HOUR  # spreadsheets save fine times as mm:ss.0, which starts again every hour
