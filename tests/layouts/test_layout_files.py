@@ -88,7 +88,8 @@ def area(layout):
         ("pool.yaml", "arena: {center: [0, 0], radius: 100}\ngoal: {x: -50, y: 10, radius: 6}"),
         (
             "pool.json",
-            '{"Pool": {"x": 0, "y": 0, "radius": 100}, "platform": {"x": -50, "y": 10, "radius": 6}}',
+            '{"Pool": {"x": 0, "y": 0, "radius": 100},'
+            '"platform": {"x": -50, "y": 10, "radius": 6}}',
         ),
         ("pool.txt", "type = mwm\rarena.bounds = circle 0 0 100 # cm\rgoal = circle -50 10 6"),
     ],
