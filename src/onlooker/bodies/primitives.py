@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -149,9 +150,15 @@ def _number(primitive: Primitive, *arguments: object) -> float:
         ) from None
 
 
+# A body's kernels can be called only from other kernels. These two are never cached, because
+# their code depends on the body.
+_sense_inner = numba.njit(lambda state, percept: sense(state, percept))
+_enact_inner = numba.njit(lambda state, controls, random: enact(state, controls, random))
+
+
 def _sense(run: _Run, percept: Percept) -> None:
     inner, step = run.percept, int(run.steps[0])
-    sense(run.state, inner)
+    _sense_inner(run.state, inner)
     if step == len(run.path[0]):
         run.path[0] = np.tile(run.path[0], (2, 1))
     run.path[0][step] = run.body._position(run.layout, inner.pose)
@@ -163,7 +170,7 @@ def _sense(run: _Run, percept: Percept) -> None:
 
 
 def _enact(run: _Run, controls: NDArray[np.int64], random: np.random.Generator) -> bool:
-    return enact(run.state, controls, random)
+    return bool(_enact_inner(run.state, controls, random))
 
 
 implement(_Run, _sense, _enact)

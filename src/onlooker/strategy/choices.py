@@ -4,7 +4,9 @@ An option's odds are its chance under the situations and count-downs, times exp(
 rule that it meets. Arrays are [value, step], so that sums over the few values are quick.
 """
 
-from typing import NamedTuple
+from copy import copy
+from functools import reduce
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +21,7 @@ Conjunction = tuple[Condition, ...]
 PRECISION = 0.5  # of the Gaussian prior on a weight: factors beyond 20 need good evidence
 BLOCK = 4096  # options at a time, to stay in the processor's cache
 WEIGHT_LIMIT = 13.0
+RIVALS = 5  # options that are drawn beside the one taken, where a control has many
 
 
 class Quadratic(NamedTuple):
@@ -47,27 +50,55 @@ class Choices:
             *facts[real].T.copy(),
             *(options[real, :, column].T.copy() for column in range(options.shape[2])),
         ]
-        self._met: dict[Condition, NDArray[np.bool_]] = {}
+        self._met: dict[Condition | None, NDArray[np.uint8]] = {}
+
+    def thinned(self, random: np.random.Generator) -> Self:
+        """The same choices, each between the option taken and a few rivals drawn at random.
+
+        Weighting each by the inverse of its chance to be drawn leaves the best weights as they
+        were, in the limit (McFadden, "Modeling the choice of residential location").
+        """
+        if len(self.base) < 2 * RIVALS:
+            return self
+        offer = np.sqrt(self.base)
+        bounds = offer.cumsum(axis=0, dtype=float)
+        rivals = [
+            (bounds <= luck * bounds[-1]).sum(axis=0)
+            for luck in random.random((RIVALS, len(self.steps)))
+        ]
+        kept = np.array([self.taken.argmax(axis=0), *rivals]), np.arange(len(self.steps))
+        thin = copy(self)
+        thin.base = offer[kept] / offer[kept].sum(axis=0)  # base / offer is offer
+        thin.taken = np.zeros(thin.base.shape, bool)
+        thin.taken[0] = True
+        thin.columns = [column[kept] if column.ndim == 2 else column for column in self.columns]
+        thin._met = {}
+        return thin
 
     def meets(self, rule: Conjunction) -> NDArray[np.bool_]:
         """[value, step]: the possible options that meet a rule."""
-        met = self.base > 0
-        for condition in rule:
-            if condition not in self._met:
-                column, low, high, inside = as_test(condition, self.named)
-                readings = self.columns[column]
-                self._met[condition] = (
-                    (readings >= np.float32(low)) & (readings <= np.float32(high))
-                ) == inside
-            met &= self._met[condition]
-        return met
+        return np.unpackbits(self._bits(rule), axis=1, count=len(self.steps)).view(bool)
 
     def distinct(self, rules: list[Conjunction], more: list[Conjunction]) -> list[Conjunction]:
         """`rules`, and those of `more` that do not say the same as an earlier one."""
         firsts: dict[bytes, Conjunction] = {}
         for rule in rules + more:
-            firsts.setdefault(np.packbits(self.meets(rule)).tobytes(), rule)
+            firsts.setdefault(self._bits(rule).tobytes(), rule)
         return list(dict.fromkeys([*rules, *firsts.values()]))
+
+    def _bits(self, rule: Conjunction) -> NDArray[np.uint8]:
+        """`meets`, eight steps to a byte. Each condition is worked out once."""
+        for condition in (None, *rule):
+            if condition not in self._met:
+                met = self.base > 0
+                if condition:
+                    column, low, high, inside = as_test(condition, self.named)
+                    readings = self.columns[column]
+                    met &= (
+                        (readings >= np.float32(low)) & (readings <= np.float32(high))
+                    ) == inside
+                self._met[condition] = np.packbits(met, axis=1)
+        return reduce(np.bitwise_and, (self._met[each] for each in rule), self._met[None])
 
     def design(self, rules: list[Conjunction]) -> NDArray[np.bool_]:
         """[rule, value, step]."""
@@ -116,7 +147,7 @@ class Choices:
         weights: NDArray[np.float64],
         centre: NDArray[np.float64] | float = 0.0,
         precision: float = PRECISION,
-        tolerance: float = 0.01,
+        tolerance: float = 1.0,
     ) -> NDArray[np.float64]:
         """The most probable weights under a Gaussian prior, by Newton's method from `weights`."""
 

@@ -13,10 +13,10 @@ from onlooker.strategy.facts import FIRST_WAY_VARIABLE, JUMP, SAME, SHIFT, VALUE
 from onlooker.strategy.program import Mind, Program
 
 BEFORE, NOW = 0, 1
-step_kernel = kernel(_nrt=False)  # these allocate nothing, so they need no reference counts
+inner = kernel(_nrt=False, no_cpython_wrapper=True)  # for kernels only; quicker to compile
 
 
-@step_kernel
+@inner
 def passes(
     tests: NDArray[np.void], first: int, stop: int, row: NDArray[np.float32], offset: int
 ) -> bool:
@@ -28,7 +28,7 @@ def passes(
     return True
 
 
-@step_kernel
+@inner
 def perceive(program: Program, mind: Mind, percept: Percept, phase: int) -> None:
     """Find the situation, the first of the phase's that holds, and each action state's chance."""
     sensed, count = len(percept.situation), len(mind.controls)
@@ -52,7 +52,7 @@ def perceive(program: Program, mind: Mind, percept: Percept, phase: int) -> None
         count_down(program, mind, percept.allowed)
 
 
-@step_kernel
+@inner
 def count_down(program: Program, mind: Mind, allowed: NDArray[np.bool_]) -> None:
     """While the situation lasts, only the controls whose count-downs end may change.
 
@@ -82,7 +82,7 @@ def count_down(program: Program, mind: Mind, allowed: NDArray[np.bool_]) -> None
         mind.action_chances[action] *= totals[mind.changes[action]]
 
 
-@step_kernel
+@inner
 def weigh(program: Program, mind: Mind, percept: Percept, control: int) -> None:
     """Put the chance of each value of a control, given the earlier choices, in `mind.chances`."""
     size, previous = mind.controls[control].size, mind.controls[control].value
@@ -121,7 +121,7 @@ def weigh(program: Program, mind: Mind, percept: Percept, control: int) -> None:
         chances[value] /= total
 
 
-@step_kernel
+@inner
 def choose(program: Program, mind: Mind, control: int, value: int) -> None:
     """Settle one control, which rules out the action states with another value."""
     mind.facts[len(mind.facts) - len(mind.controls) + control] = value
@@ -130,7 +130,7 @@ def choose(program: Program, mind: Mind, control: int, value: int) -> None:
             mind.action_chances[action] = 0.0
 
 
-@step_kernel
+@inner
 def commit(program: Program, mind: Mind, values: NDArray[np.int64]) -> None:
     """Start a count-down for each control that was drawn anew, and run the others on."""
     action, closest = 0, -1  # a track may hold an action state that the fit never met
@@ -156,7 +156,7 @@ def commit(program: Program, mind: Mind, values: NDArray[np.int64]) -> None:
     mind.situation[BEFORE] = UNKNOWN if values[0] == UNKNOWN else now
 
 
-@step_kernel
+@kernel(_nrt=False)
 def decide(
     program: Program, mind: Mind, percept: Percept, phase: int, random: np.random.Generator
 ) -> None:
@@ -174,7 +174,7 @@ def decide(
     commit(program, mind, values)
 
 
-@step_kernel
+@kernel(_nrt=False)
 def replay(
     program: Program,
     mind: Mind,

@@ -1,5 +1,6 @@
 """Which body made some tracks, and what it knew."""
 
+import logging
 from collections.abc import Iterable, Sequence
 
 from onlooker.bodies.body import SENSES, Body
@@ -8,6 +9,8 @@ from onlooker.bodies.walker.body import Walker
 from onlooker.bodies.walker.handed import HandedWalker
 from onlooker.errors import InputError
 from onlooker.tracks.track import Track, move_by_cells
+
+log = logging.getLogger("onlooker")
 
 BODIES: dict[str, type[Body]] = {
     "stepper": Stepper,
@@ -22,6 +25,8 @@ def fit_body(tracks: Sequence[Track], name: str | None, senses: Iterable[str] | 
         raise InputError(f"There is no body {name!r}; choose 'stepper' or 'walker'.")
     name = name or ("stepper" if move_by_cells(tracks) else "walker")
     known = None if senses is None else _check_senses(senses)
+    if "goal" in (known or ()) and not any(t.layout and t.layout.goals for t in tracks):
+        log.warning("The senses include the goal, but no layout has one, so no rule can use it.")
     blindfolded = known is None or not {"sight", "goal"} & {*known}
     if name == "walker" and blindfolded and all(track.hands is not None for track in tracks):
         name = "walker with hands"

@@ -86,7 +86,8 @@ def as_test(condition: Condition, facts: dict[str, Fact]) -> tuple[int, float, f
     """A condition as a `TEST`: whether its column lies inside a closed range, or outside it."""
     if condition.variable not in facts:
         raise InputError(
-            f"A rule asks about {condition.variable!r}, which this body does not sense; fit it again."
+            f"A rule asks about {condition.variable!r}, which this body does not sense; "
+            "fit it again."
         )
     fact = facts[condition.variable]
     if fact.category is not None:

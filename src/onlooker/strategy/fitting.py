@@ -19,7 +19,7 @@ from onlooker.strategy.program import assemble
 from onlooker.strategy.situations import order_situations
 from onlooker.strategy.steps import Steps
 
-MOST_OPTIONS = 500_000  # over all controls; beyond this, preferences are fitted on a sample
+MOST_OPTIONS = 800_000  # over all controls; beyond this, preferences are fitted on a sample
 SITUATION_SHARE = 0.1  # of the rules, for each control, where preferences follow
 STRETCH = 50  # steps that are sampled together
 
@@ -60,9 +60,7 @@ def fit_model(
         situations = count_matrices(steps, phase, actions, [each for each, _ in listed], timed)
         for index, (_, nats) in enumerate(listed):
             situations[index] = replace(situations[index], influence=float(nats) * per_step)
-        if settings.weighs_ways(
-            steps.vocabulary
-        ):  # else rules would be spent on undoing the counts
+        if settings.weighs_ways(steps.vocabulary):  # or rules would go on undoing the counts
             situations = [replace(situations[0], probabilities=(1 / len(actions),) * len(actions))]
         rule_sets.append(RuleSet(tuple(situations)))
     model = Model(tuple(map(tuple, actions.tolist())), tuple(rule_sets), settings)

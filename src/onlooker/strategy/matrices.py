@@ -30,7 +30,8 @@ def list_actions(steps: Steps) -> NDArray[np.int64]:
     codes = np.union1d(seen, np.arange(sizes[0]) * stride + seen[counts.argmax()] % stride)
     if len(codes) > MOST_ACTIONS:
         raise InputError(
-            f"The controls take {len(codes)} combinations of values, over the limit of {MOST_ACTIONS}; merge some values."
+            f"The controls take {len(codes)} combinations of values, over the limit of "
+            f"{MOST_ACTIONS}; merge some values."
         )
     return np.stack(np.unravel_index(codes, sizes), axis=1)
 

@@ -1,4 +1,4 @@
-"""Grow preferences: propose rules, keep those that pay their way, and refit all weights together."""
+"""Grow preferences: propose rules, keep those that pay their way, and refit all the weights."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -10,18 +10,9 @@ from onlooker.strategy.choices import PRECISION, Choices, Conjunction
 from onlooker.strategy.model import Preference
 from onlooker.strategy.proposals import Proposer
 
-LONGEST = (
-    1,
-    1,
-    2,
-    2,
-    2,
-    3,
-    3,
-    3,
-    3,
-    3,
-)  # conditions in a new rule, round by round: plain ones first
+# The most conditions in a new rule, round by round: plain rules come first.
+LONGEST = (1, 1, 2, 2, 2, 3, 3, 3, 3, 3)
+ROUGH = 20.0  # nats from the best weights that will do between rounds
 CONDITION_COST = 2.0  # nats; with a rule's own cost, what the best of many useless rules might gain
 WORDING_COST = 3e-4  # nats a step that each further condition must gain, to be worth reading
 
@@ -74,7 +65,7 @@ class _Grower:
         self.table[index, index] = 1 / pivot
         self.kept[index] ^= True
 
-    def close_round(self, tolerance: float) -> None:
+    def close_round(self) -> None:
         design, before = self.design[self.kept], np.zeros(len(self.pool))
         before[: len(self.rules)] = self.weights
         starts = self.table[self.kept, -1], before[self.kept]  # the quadratic can overshoot
@@ -82,8 +73,11 @@ class _Grower:
             starts, key=lambda each: self.choices.log_likelihood(self.choices.chances(design, each))
         )
         self.rules = [rule for rule, kept in zip(self.pool, self.kept, strict=True) if kept]
-        self.weights = self.choices.refit(design, start, tolerance=tolerance)
+        self.weights = self.choices.refit(design, start, tolerance=ROUGH)
         self.chances = self.choices.chances(design, self.weights)
+
+    def result(self) -> tuple[list[Conjunction], NDArray[np.float64]]:
+        return self.rules, self.weights
 
 
 def grow_preferences(
@@ -93,24 +87,21 @@ def grow_preferences(
     advance: Callable[[float], None],
 ) -> list[list[Preference]]:
     """The preferences of each problem, at most `most` in all. `advance` is told the share done."""
-    growers = {choices: _Grower(choices) for choices in problems if len(choices.steps)}
+    growers = [_Grower(choices.thinned(random)) for choices in problems if len(choices.steps)]
     for done, longest in enumerate(LONGEST, 1):
-        for grower in growers.values():
+        for grower in growers:
             grower.open_round(longest, random)
-        room = min(most, math.ceil(most * done / (0.7 * len(LONGEST))))
-        changed = _select(list(growers.values()), room)
-        last = done == len(LONGEST) or (not changed and longest == LONGEST[-1])
-        for grower in growers.values():
-            grower.close_round(tolerance=0.01 if last else 20.0)
+        changed = _select(growers, min(most, math.ceil(most * done / (0.7 * len(LONGEST)))))
+        for grower in growers:
+            grower.close_round()
         advance(1 / len(LONGEST))
-        if last:
+        if not changed and longest == LONGEST[-1]:
             break
-    return [
-        describe(choices, growers[choices].rules, growers[choices].weights)
-        if choices in growers
-        else []
-        for choices in problems
-    ]
+    grown = []
+    for choices in problems:
+        rules, weights = growers.pop(0).result() if len(choices.steps) else ([], np.zeros(0))
+        grown.append(describe(choices, rules, choices.refit(choices.design(rules), weights)))
+    return grown
 
 
 def _select(growers: list[_Grower], most: int) -> bool:

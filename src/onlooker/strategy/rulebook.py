@@ -68,7 +68,7 @@ class Rulebook:
     def matrices(self) -> "pd.DataFrame":
         """Felkin and Kodratoff's three matrices, with a row for each situation and action state.
 
-        `probability` is Lambda_A; each control's `mean` and `deviation` are Lambda_AD and Lambda_ASD.
+        `probability` is Lambda_A. A control's mean and deviation are Lambda_AD and Lambda_ASD.
         """
         import pandas as pd
 

@@ -26,6 +26,8 @@ log = logging.getLogger("onlooker")
 SLICE = 2000  # steps in one call of the kernel, so that Ctrl-C is heard
 MOST_STEPS = 50_000_000  # over all the runs of one call
 
+Starts = Position | Sequence[Position] | NDArray[np.float64] | None
+
 
 class _Diary(NamedTuple):
     """What is noted at each step of a slice."""
@@ -126,16 +128,20 @@ def count_steps(body: Body, seconds: float | None, steps: int | None, runs: int,
 
 
 def choose_starts(
-    layout: Layout, start: Position | None, runs: int, random: np.random.Generator
+    layout: Layout, start: Starts, runs: int, random: np.random.Generator
 ) -> list[Position]:
-    """The start of each run: the given one, the layout's own, or else places in the open."""
+    """The start of each run: those given, in turn; the layout's own; or places in the open."""
     if not isinstance(layout, Layout):
         raise InputError(f"{layout!r:.60} is not a Layout; open it with read_layout first.")
-    start = layout.start if start is None else as_position(start, "start")
+    start = layout.start if start is None else start
     if start is not None:
-        if not layout.is_floor(start):
-            raise InputError(f"The start {start} is not on the floor; choose another.")
-        return [start] * runs
+        several = isinstance(start, Sequence | np.ndarray) and len(start) and np.ndim(start[0]) == 1
+        given: Any = start if several else [start]
+        places = [as_position(place, "start") for place in given]
+        for place in places:
+            if not layout.is_floor(place):
+                raise InputError(f"The start {place} is not on the floor; choose another.")
+        return [places[run % len(places)] for run in range(runs)]
 
     from scipy.ndimage import distance_transform_edt, label
 

@@ -1,5 +1,6 @@
 """A searcher's strategy: fitted to tracks, put in words, and run somewhere new."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self, cast
@@ -10,7 +11,7 @@ from onlooker.bodies.body import Body
 from onlooker.bodies.primitives import Extended, Primitive
 from onlooker.errors import InputError
 from onlooker.files import PathLike
-from onlooker.layouts.layout import Layout, Position
+from onlooker.layouts.layout import Layout
 from onlooker.progress import progress
 from onlooker.strategy.embodiment import fit_body
 from onlooker.strategy.fitting import fit_recordings
@@ -18,7 +19,7 @@ from onlooker.strategy.individuals import fit_individuals
 from onlooker.strategy.model import Model, Settings, Source, check_seed
 from onlooker.strategy.phases import Trigger
 from onlooker.strategy.rulebook import Rulebook
-from onlooker.strategy.simulation import Simulator, choose_starts, count_steps
+from onlooker.strategy.simulation import Simulator, Starts, choose_starts, count_steps
 from onlooker.strategy.steps import Steps
 from onlooker.strategy.survey import Survey, survey_runs
 from onlooker.strategy.tables import TableStrategy
@@ -27,6 +28,8 @@ from onlooker.tracks.track import Track
 
 if TYPE_CHECKING:
     from onlooker.strategy.scores import Score
+
+log = logging.getLogger("onlooker")
 
 
 class Strategy(Rulebook):
@@ -109,7 +112,7 @@ class Strategy(Rulebook):
     def simulate(
         self,
         layout: Layout,
-        start: Position | None = None,
+        start: Starts = None,
         *,
         seconds: float | None = None,
         steps: int | None = None,
@@ -119,11 +122,14 @@ class Strategy(Rulebook):
     ) -> list[Track]:
         """Synthetic runs, each ending at the goal or after `seconds` or `steps`.
 
-        With neither, a run may last as long as the longest track that was fitted on.
+        With neither, a run may last as long as the longest track that was fitted on. `start`
+        is a position, or several that are used in turn.
         """
         steps = count_steps(self.body, seconds, steps, runs, self.source.longest)
         random = np.random.default_rng(check_seed(seed))
         starts = choose_starts(layout, start, runs, random)
+        if "goal" in self.body.senses and not layout.goals:
+            log.warning("These subjects knew where the goal was, but this layout has no goal.")
         simulator, tracks = Simulator(self.body, self.program, self.triggers), []
         with progress("Simulating", runs) as advance:
             for number, place in enumerate(starts, 1):

@@ -28,6 +28,7 @@ from onlooker.bodies.stepper.state import (
     SELF,
     WAYS,
     StepperState,
+    inner,
     stride,
     take_step,
 )
@@ -116,14 +117,14 @@ def _scale(layout: Layout) -> tuple[float, float]:
 def _unexplored(layout: Layout, plan: bool) -> NDArray[np.void]:
     """The cells [row, col] as they are before the first step."""
     grid = np.zeros(np.add(layout.blocked.shape, 2 * MARGIN), CELL)
-    inner = grid[MARGIN:-MARGIN, MARGIN:-MARGIN]
+    within = grid[MARGIN:-MARGIN, MARGIN:-MARGIN]
     grid["wall"] = grid["known"] = True
     grid["known"][1:-1, 1:-1] = plan
-    inner["wall"] = layout.blocked
+    within["wall"] = layout.blocked
     if plan and layout.hidden is not None:
-        inner["seen"] = ~layout.hidden
+        within["seen"] = ~layout.hidden
     for col, row in layout.cell_of(np.reshape(layout.goals, (-1, 2))):
-        inner["goal"][row, col] = True
+        within["goal"][row, col] = True
     return grid
 
 
@@ -145,7 +146,7 @@ def _follow(
             take_step(state, controls[step, 0])
 
 
-@kernel(_nrt=False)
+@inner
 def _enact(state: StepperState, controls: NDArray[np.int64], random: np.random.Generator) -> bool:
     return take_step(state, controls[0])
 

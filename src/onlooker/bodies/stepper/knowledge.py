@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.bodies.stepper.state import QUARTER_TURNS, StepperState, stride
-from onlooker.jit import kernel
+from onlooker.bodies.stepper.state import QUARTER_TURNS, StepperState, inner, stride
 
 SIGHT = 12  # cells, along each axis
 NEARBY = 128  # cells that it weighs up at every step
@@ -12,13 +11,13 @@ RECALL = 4096  # cells that it goes through in search of somewhere new
 NO_ROUTE = 1 << 30
 
 
-@kernel(inline="always")
+@inner
 def is_known_wall(cells: NDArray[np.void], cell: int) -> bool:
     """Whether the stepper knows that it cannot go there."""
     return bool(cells[cell].wall & cells[cell].known)
 
 
-@kernel(_nrt=False)
+@inner
 def look_around(state: StepperState) -> int:
     """Touch the four neighbours and see what is in sight. Counts the newly seen floor.
 
@@ -47,7 +46,7 @@ def look_around(state: StepperState) -> int:
     return fresh
 
 
-@kernel(_nrt=False)
+@inner
 def flood(state: StepperState) -> int:
     """Queue the cells it can reach, nearest first, with the ways that lead to each.
 
@@ -80,7 +79,7 @@ def flood(state: StepperState) -> int:
     return length
 
 
-@kernel(_nrt=False)
+@inner
 def plan_route(state: StepperState) -> None:
     """Keep `to_goal` true next to the stepper, taking every unknown cell for floor."""
     me, cells, queue = state.me[0], state.cells, state.queue
@@ -106,7 +105,7 @@ def plan_route(state: StepperState) -> None:
                 length += 1
 
 
-@kernel(_nrt=False)
+@inner
 def _route_is_open(state: StepperState, cell: int) -> bool:
     """Whether the planned distance from a cell can still be walked. Walls only lengthen routes."""
     cells, width = state.cells, state.me[0].width

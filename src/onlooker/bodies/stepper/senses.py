@@ -14,8 +14,7 @@ from onlooker.bodies.stepper.knowledge import (
     look_around,
     plan_route,
 )
-from onlooker.bodies.stepper.state import HEADINGS, QUARTER_TURNS, StepperState, stride
-from onlooker.jit import kernel
+from onlooker.bodies.stepper.state import HEADINGS, QUARTER_TURNS, StepperState, inner, stride
 
 FADE = 0.8  # what a cell counts for, for each step that it lies further off
 
@@ -38,8 +37,10 @@ SITUATION = (
     Variable("to_goal", "the goal is {} steps away", whole=True),
     Variable("homing", "{}% of its recent steps led toward the goal"),
 )
-(WALL_AHEAD, WALL_LEFT, WALL_RIGHT, OPENINGS, STEPS, BEEN_HERE, SINCE_NEW_GROUND, SINCE_TURN,
- ODD_STEPS, TURNING, NEWLY_SEEN, TO_UNSEEN, GOAL_KNOWN, TO_GOAL, HOMING) = range(len(SITUATION))  # fmt: skip
+(
+    WALL_AHEAD, WALL_LEFT, WALL_RIGHT, OPENINGS, STEPS, BEEN_HERE, SINCE_NEW_GROUND, SINCE_TURN,
+    ODD_STEPS, TURNING, NEWLY_SEEN, TO_UNSEEN, GOAL_KNOWN, TO_GOAL, HOMING,
+) = range(len(SITUATION))  # fmt: skip
 
 EACH_WAY = (
     Variable("is_side", "that way goes to one side", "that way goes ahead or back"),
@@ -71,12 +72,14 @@ EACH_WAY = (
     Variable("goalward", "that way points {} degrees off the goal"),
     Variable("route_run", "that way runs straight toward the goal for {} steps", whole=True),
 )
-(IS_SIDE, SAME_SIDE, VISITS, SINCE_VISIT, TAKEN, DRIFT, OUTWARD, RUN, NEW_RUN, NEXT_OPENINGS,
- NEXT_VISITED, ALONG_WALL, UNVISITED_DETOUR, UNVISITED_SHARE, UNSEEN_STEPS, UNSEEN_DETOUR,
- UNSEEN_CELLS, UNSEEN_SHARE, LEADS_ON, ON_ROUTE, GOALWARD, ROUTE_RUN) = range(len(EACH_WAY))  # fmt: skip
+(
+    IS_SIDE, SAME_SIDE, VISITS, SINCE_VISIT, TAKEN, DRIFT, OUTWARD, RUN, NEW_RUN, NEXT_OPENINGS,
+    NEXT_VISITED, ALONG_WALL, UNVISITED_DETOUR, UNVISITED_SHARE, UNSEEN_STEPS, UNSEEN_DETOUR,
+    UNSEEN_CELLS, UNSEEN_SHARE, LEADS_ON, ON_ROUTE, GOALWARD, ROUTE_RUN,
+) = range(len(EACH_WAY))  # fmt: skip
 
 
-@kernel(_nrt=False)
+@inner
 def sense_cell(state: StepperState, percept: Percept) -> None:
     """Take in the present cell: update what is known, then read every primitive."""
     me, cells = state.me[0], state.cells
@@ -110,20 +113,20 @@ def sense_cell(state: StepperState, percept: Percept) -> None:
     percept.pose[2] = me.heading
 
 
-@kernel(_nrt=False)
+@inner
 def _angle(heading: int, col: float, row: float) -> float:
     """The whole degrees between a heading and a vector; NaN for no vector."""
     along = HEADINGS[heading][0] * col + HEADINGS[heading][1] * row
     return float(np.rint(math.degrees(np.arccos(along / math.hypot(col, row)))))
 
 
-@kernel(_nrt=False)
+@inner
 def _bearing(heading: int, width: int, origin: int, target: int) -> float:
     cols, rows = target % width - origin % width, target // width - origin // width
     return _angle(heading, float(cols), float(rows))
 
 
-@kernel(_nrt=False)
+@inner
 def _recall_way(state: StepperState, way: int, out: NDArray[np.float32]) -> None:
     me, cells = state.me[0], state.cells
     heading = (me.heading + QUARTER_TURNS[way]) & 3
@@ -140,7 +143,7 @@ def _recall_way(state: StepperState, way: int, out: NDArray[np.float32]) -> None
         out[NEXT_VISITED] += cells[cell + stride(me.width, side)].visits > 0
 
 
-@kernel(_nrt=False)
+@inner
 def _see_way(state: StepperState, heading: int, out: NDArray[np.float32]) -> None:
     me, cells = state.me[0], state.cells
     along, across = stride(me.width, heading), stride(me.width, heading + 1)
@@ -155,7 +158,7 @@ def _see_way(state: StepperState, heading: int, out: NDArray[np.float32]) -> Non
         cell += along
 
 
-@kernel(_nrt=False)
+@inner
 def _weigh_unexplored(state: StepperState, percept: Percept) -> None:
     """How near, and how plentiful, unvisited and unseen cells are along each way."""
     cells, ways = state.cells, percept.ways
@@ -190,7 +193,7 @@ def _weigh_unexplored(state: StepperState, percept: Percept) -> None:
         ways[way, LEADS_ON] = ways[way, UNSEEN_CELLS] > 0
 
 
-@kernel(_nrt=False)
+@inner
 def _face_goal(state: StepperState, percept: Percept) -> None:
     """The goal's bearing, and the routes to it through all but the walls that it knows of."""
     me, cells, situation = state.me[0], state.cells, percept.situation

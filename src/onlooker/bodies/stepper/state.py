@@ -17,6 +17,8 @@ HEADINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))  # (col, row), clockwise from east
 MARGIN = 2
 RECENT = 0.15  # the weight of the latest step in a running mean
 
+inner = kernel(_nrt=False, no_cpython_wrapper=True)  # for kernels only; quicker to compile
+
 CELL = np.dtype(
     [
         ("wall", np.bool_),
@@ -64,7 +66,7 @@ def stride(width: int, heading: int) -> int:
     return row * width + col
 
 
-@kernel(_nrt=False)
+@inner
 def take_step(state: StepperState, way: int) -> bool:
     """Turn to a way and step along it. Says whether the new cell is a goal."""
     me, cells = state.me[0], state.cells
