@@ -71,7 +71,7 @@ def test_a_row_without_a_time_is_a_gap():
     assert (track.t.tolist(), track.seen.tolist()) == ([0, 1, 2], [True, False, True])
 
 
-@pytest.mark.parametrize("nowhere", [0, -1, -9999, np.inf])
+@pytest.mark.parametrize("nowhere", [0, -1, -9999, np.inf, 1.7e308])
 def test_stand_ins_for_lost_points_become_counted_gaps(lap, caplog, nowhere):
     lap[:3] = lap[50:70] = nowhere
     assert gaps(lap) == [*range(3), *range(50, 70)]
@@ -111,3 +111,18 @@ def test_the_users_array_is_left_as_it_was(lap):
     before = lap.copy()
     ol.read_tracks(lap, scale=2, flip_y=True)
     assert_array_equal(lap, before)
+
+
+def test_a_date_column_joins_the_time_of_day(save):
+    text = "date,time,col,row\n31.01.2024,22:00:00,0,0\n01.02.2024,01:00:00,1,0\n"
+    [track] = ol.read_tracks(save(text))
+    assert (track.t.tolist(), track.xy[:, 0].tolist()) == ([0, 3 * 3600], [0, 1])
+
+
+@pytest.mark.parametrize("times", [[12.5] * 6, [0.9, 0.3, 0.5, 0.4, 0.8, 0.2]])
+def test_durations_are_no_clock(times, caplog):
+    [track] = ol.read_tracks(
+        pd.DataFrame({"time": times, "step": range(6), "col": range(6), "row": 0})
+    )
+    assert (track.t, track.xy[:, 0].tolist()) == (None, [0, 1, 2, 3, 4, 5])
+    assert "Did not use the times" in caplog.text

@@ -173,3 +173,8 @@ def test_a_compass_heading_is_set_aside(lap, caplog):
     [track] = ol.read_tracks(pd.DataFrame({"x": lap[:, 0], "y": lap[:, 1], "yaw": compass}))
     assert track.heading is None
     assert "Did not use the heading" in caplog.text
+
+
+def test_the_one_point_that_is_not_scenery_is_followed(save):
+    [track] = ol.read_tracks(save("goal_x,goal_y,player_x,player_y\n9,9,1.5,2\n"))
+    assert track.xy.tolist() == [[1.5, 2]]

@@ -62,7 +62,7 @@ def read_tracks(
     """
     if likelihood is not None and not (isinstance(likelihood, Real) and 0 <= likelihood <= 1):
         raise InputError(f"The likelihood is {likelihood!r}; give a number from 0 to 1.")
-    factors = as_position(scale if isinstance(scale, tuple | list) else (scale, scale), "scale")
+    factors = as_position((scale, scale) if np.isscalar(scale) else scale, "scale")
     if 0 in factors:
         raise InputError(f"The scale is {scale!r}; give a number other than zero.")
     if not isinstance(where, Mapping | None):

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from onlooker.errors import InputError
 from onlooker.tracks.table import Table
-from onlooker.tracks.table.times import COUNTED, DATED, HOUR, Seconds, to_seconds
+from onlooker.tracks.table.times import COUNTED, DATED, DAY, HOUR, Seconds, midnights, to_seconds
 
 # With no unit stated, samples closer than this may be in days, and further apart in ms.
 LEAST_PACE, MOST_PACE = 5e-4, 8.0
@@ -21,7 +21,10 @@ def read_clock(table: Table, at: int, unit: str, owner: NDArray[np.intp]) -> Sec
                 f"with columns, as in 't={table.keys[at]} (s)', or ms, us, min, h, days or frames."
             )
         return t
-    if kind != DATED:
+    date = table.find(["date"]) if kind == DAY else None
+    if date is not None and table.frame[date].nunique() > 1:
+        t = t + midnights(table.strings(date), table)
+    elif kind != DATED:
         t = _unwrapped(t, owner, kind)
         if np.fmax.reduce(t) < HOUR:  # a stopwatch, not the time of day
             return t

@@ -23,7 +23,7 @@ def _numbered(names: str) -> tuple[str, ...]:
 ROLES = {
     "subject": (
         *_numbered("subject participant animal individual person player agent rat mouse fish"),
-        *("subj", "individuals", "identity", "id"),
+        *("subj", "individuals", "identity", "id", "name"),
     ),
     "trial": _numbered("trial episode bout run track trajectory session"),
     "layout": _numbered("layout map maze"),
@@ -106,7 +106,7 @@ class Columns:
             found["frame"] = found.pop("t")
         if "subject" in found and "subject" not in self.chosen:
             at = found["subject"]
-            if table.keys[at] == "id" and len(table) > 1 and table.frame[at].is_unique:
+            if table.keys[at] in ("id", "name") and len(table) > 1 and table.frame[at].is_unique:
                 del found["subject"]  # it numbers the rows
         return found
 

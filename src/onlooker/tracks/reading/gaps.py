@@ -39,7 +39,7 @@ def find_false_points(xy: Positions, owner: Rows, t: NDArray[np.float64] | None)
     zeros = _false_zeros(z, owner, nowhere, brisk, alone=np.inf)
     found = {"written as (0, 0) or the like": rows[zeros]}
     if len(zeros):
-        z, owner, rows = (np.delete(values, zeros) for values in (z, owner, rows))
+        z, owner, rows = np.delete(z, zeros), np.delete(owner, zeros), np.delete(rows, zeros)
     far = _far_steps(z, owner, brisk)
     leaps = _leaps(z, owner, far)
     unbroken = (rows[far + 1] == rows[far] + 1) & ~np.isin(far, [leaps, leaps - 1])

@@ -19,6 +19,19 @@ def sort_rows(owner: NDArray[np.intp], clocks: Sequence[Floats]) -> NDArray[np.i
     return np.lexsort([*reversed(clocks), owner]) if falls.any() else None
 
 
+def is_a_clock(t: Floats, owner: NDArray[np.intp], step: Floats | None) -> bool:
+    """Whether times advance along the tracks, unlike the duration of a trial or of a move."""
+    within = owner[1:] == owner[:-1]
+    if within.sum() > 1 and not (within & (t[1:] != t[:-1])).any():
+        return False
+    if step is None:
+        return True
+    if (order := sort_rows(owner, [step])) is not None:
+        t, step = t[order], step[order]
+    steps_are_distinct = (step[1:] > step[:-1])[within].all()
+    return not (steps_are_distinct and np.sum(within & (t[1:] < t[:-1])) > 1 + within.sum() / 5)
+
+
 def check_one_path(
     xy: Floats,
     owner: NDArray[np.intp],

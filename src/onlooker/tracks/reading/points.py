@@ -101,12 +101,10 @@ def choose_point(table: Table, points: list[Point], wanted: str | None) -> list[
 
 
 def _most_central(table: Table, by_name: dict[str, list[Point]]) -> str:
-    ranked = [
-        name
-        for pattern in _PREFERRED
-        for name in by_name
-        if re.search(pattern, name) and not _SCENERY.search(name)
-    ]
+    of_body = [name for name in by_name if not _SCENERY.search(name)]
+    if len(of_body) == 1:
+        return of_body[0]
+    ranked = [name for pattern in _PREFERRED for name in of_body if re.search(pattern, name)]
     if not ranked and all(group[0].trust is None for group in by_name.values()):
         raise InputError(
             f"{table.name} has several points, {listed(by_name)}; choose one with point."

@@ -12,11 +12,12 @@ from onlooker.tracks.reading.clock import read_clock
 from onlooker.tracks.reading.columns import HANDS, NAMES
 from onlooker.tracks.reading.gaps import Rows, find_false_points
 from onlooker.tracks.reading.names import Names, divide_rows, of_individual
-from onlooker.tracks.reading.order import check_one_path, sort_rows
+from onlooker.tracks.reading.order import check_one_path, is_a_clock, sort_rows
 from onlooker.tracks.reading.schema import Choices, Schema
 from onlooker.tracks.table import MAX_ROWS, Table
 from onlooker.tracks.table.cells import is_summary
 
+HUGE = 1e30  # some trackers write the largest float for a lost point
 FORWARD = 0.3  # the least mean cosine between a heading and the way of travel
 
 
@@ -80,6 +81,9 @@ def read_samples(table: Table, schema: Schema, choices: Choices) -> list[Samples
         measures = {key: values.copy() for key, values in own.items()} | {"xy": xy}
         samples = Samples(owner, called, keys, table.stem, measures, extra, [*notices])
         samples.lost[f"with a likelihood under {point.least_trust:g}"] = unsure
+        samples.take(sort_rows(samples.owner, []))
+        if not schema.as_written:
+            _doubt_clock(samples)
         _put_in_order(samples, table.name)
         _mark_gaps(samples)
         if not (schema.as_written or choices.raw):
@@ -113,8 +117,14 @@ def _measures(
     return own
 
 
+def _doubt_clock(samples: Samples) -> None:
+    own = samples.own
+    if "t" in own and not is_a_clock(own["t"], samples.owner, own.get("step")):
+        samples.extra = {"seconds": own.pop("t")} | samples.extra
+        samples.notices.append("Did not use the times: they do not advance along the tracks.")
+
+
 def _put_in_order(samples: Samples, name: str) -> None:
-    samples.take(sort_rows(samples.owner, []))
     for clock in samples.clocks:
         _fill_clock(samples, clock)
     order = sort_rows(samples.owner, samples.clocks)
@@ -137,8 +147,8 @@ def _mark_gaps(samples: Samples) -> None:
     if "step" in samples.own and "t" not in samples.own:
         _restore_frames(samples)
     xy = samples.own["xy"]
-    if not np.isfinite(xy).all():
-        lost = ~(np.isfinite(xy[:, 0]) & np.isfinite(xy[:, 1]))
+    if not -HUGE < xy.min() <= xy.max() < HUGE:
+        lost = ~((np.abs(xy[:, 0]) < HUGE) & (np.abs(xy[:, 1]) < HUGE))
         xy[lost] = np.nan
         samples.lost["with no position"] = int(lost.sum()) - samples.lost.total()
 
@@ -150,7 +160,7 @@ def _restore_frames(samples: Samples) -> None:
     if not (within & (strides > 1)).any() or np.mean(strides[within] == 1) < 0.5:
         return
     repeats = np.append(np.fmin(np.fmax(strides * within, 1), MAX_ROWS), 1).astype(np.intp)
-    if repeats.sum() > MAX_ROWS:
+    if repeats.sum() > min(MAX_ROWS, 100 * len(repeats)):
         repeats = repeats.clip(max=2)  # one row marks each gap
     samples.take(np.repeat(np.arange(len(repeats)), repeats))
     since = np.arange(repeats.sum()) - np.repeat(np.cumsum(repeats) - repeats, repeats)

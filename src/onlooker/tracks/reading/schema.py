@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from onlooker.errors import InputError
 from onlooker.tracks.reading.columns import DIVIDERS, HANDS, NAMES, WRITTEN, Columns
 from onlooker.tracks.reading.points import LEAST_TRUST, Point, choose_point, find_points
 from onlooker.tracks.table import Table, UnsuitableTableError
@@ -89,6 +90,13 @@ def _positions(
     else:
         chosen = choose_point(table, points, choices.point)
         used = points if chosen[0].name else chosen
+    if "subject" in roles and [point.individual for point in chosen] == ["1", "2"]:
+        first, second = (point.read(table)[0] for point in chosen)
+        if not (second <= first).any():
+            raise InputError(
+                f"x1, y1, x2 and y2 in {table.name} may be the corners of a box; "
+                "add its centre as x and y, or choose a corner with columns."
+            )
     others = [point.name for point in used if point.name not in ("", chosen[0].name)]
     if others and not choices.point:
         notices.append(

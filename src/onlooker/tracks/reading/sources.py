@@ -86,7 +86,12 @@ def _expand(source: Any) -> list[Any]:
     if not isinstance(source, list | tuple | np.ndarray) or getattr(source, "ndim", 1) == 0:
         raise InputError(f"{source!r:.60} holds no tracks; give a path, a DataFrame or an array.")
     if len(source) and _is_row(source[0]):
-        frame = pd.DataFrame(source)
+        try:
+            frame = pd.DataFrame(np.asarray(source, dtype=float))
+        except (TypeError, ValueError):
+            raise InputError(
+                f"{source!r:.60} holds no tracks; give equal rows of numbers."
+            ) from None
         return [frame.set_axis([str(at + 1) for at in range(frame.shape[1])], axis=1)]
     return [item for part in source for item in _expand(part)]
 

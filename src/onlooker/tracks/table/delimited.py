@@ -129,7 +129,11 @@ def _find_header(rows: Sequence[Row], known: Known) -> tuple[int, int]:
     hits = [sum(cell in names for cell in row) for row in rows]
     if max(hits) == 1:  # as likely a note, such as "subject, 12", unless the row is a full one
         hits = [hit * (n >= min(full, max(filled))) for hit, n in zip(hits, filled, strict=True)]
-    best = max(range(len(rows)), key=lambda index: (hits[index], min(filled[index], full)))
+    merits = [
+        (hit, min(n, full), row[0][:1] != "#")
+        for hit, n, row in zip(hits, filled, rows, strict=True)
+    ]
+    best = merits.index(max(merits))
     return best, hits[best]
 
 

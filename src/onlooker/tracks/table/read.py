@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -99,10 +99,15 @@ def _from_frame(frame: "pd.DataFrame") -> Table:
         ]
         frame = frame.set_axis(levels[-1][1:], axis=1).reset_index(names="coords")
     else:
+        if frame.index.dtype.kind in "mM" and frame.index.name is None:
+            frame = frame.rename_axis("time")
         named = [name for name in frame.index.names if name and name not in frame.columns]
         frame = frame.reset_index(named) if named else frame
         levels = [[str(title) for title in frame.columns]]
     frame = frame.set_axis(range(frame.shape[1]), axis=1).reset_index(drop=True)
+    for at in frame:
+        if len(frame) and not isinstance(frame[at].iloc[0], Hashable):  # lists, say
+            frame[at] = frame[at].map(str)
     return Table(frame, levels[-1], "the table", above=levels[:-1])
 
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -82,16 +83,16 @@ def _clock_times(table: Table, at: int) -> tuple[Seconds, float]:
         seconds[code] = int(clock["days"] or 0) * DAY + hours * HOUR + minutes * 60 + second
         dates[code] = clock["date"] or ""
     if any(dates):
-        return (seconds + _midnights(dates, table))[codes], DATED
+        return (seconds + midnights(dates, table))[codes], DATED
     return seconds[codes], turn
 
 
-def _midnights(dates: list[str], table: Table) -> Seconds:
+def midnights(dates: Iterable[str], table: Table) -> Seconds:
     """Each date's start in seconds. 01/02 is read whichever way brings the dates closer."""
     import pandas as pd
 
-    codes, distinct = pd.factorize(pd.Series(dates))
-    tidy = pd.Series(distinct).str.replace(r"\W+", " ", regex=True)
+    codes, distinct = pd.factorize(pd.Series(dates, dtype=object))
+    tidy = pd.Series(distinct).str.removesuffix(" 00:00:00").str.replace(r"\W+", " ", regex=True)
     readings = []
     for order in _DATE_ORDERS:
         days = pd.to_datetime(tidy, format=order, errors="coerce")
@@ -99,6 +100,6 @@ def _midnights(dates: list[str], table: Table) -> Seconds:
             readings.append((days - days.min()).dt.total_seconds().to_numpy())
     if not readings:
         raise InputError(
-            f"The dates in {table.name}, such as {max(dates)!r}, are unclear; write 2024-03-15."
+            f"The dates in {table.name}, such as {max(distinct)!r}, are unclear; write 2024-03-15."
         )
     return np.asarray(min(readings, key=np.nanmax)[codes])
