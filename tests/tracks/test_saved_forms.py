@@ -55,6 +55,7 @@ FORMS = {
     .replace("Zoë,1", ",1")
     .replace("007,0.", ",0.")
     .replace("007,1", ",1"),
+    "one name in capitals": CLEAN.replace("Zoë,0,", "ZOË,0,"),
     "one name left out": CLEAN.replace("Zoë,0.5", ",0.5"),
 }
 

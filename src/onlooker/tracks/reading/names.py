@@ -1,6 +1,8 @@
 """Which rows of a table make one track, and what it is called."""
 
+import logging
 import re
+import unicodedata
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +10,9 @@ from numpy.typing import NDArray
 from onlooker.tracks.reading.columns import NAMES
 from onlooker.tracks.reading.schema import Schema
 from onlooker.tracks.table import Table
-from onlooker.tracks.table.titles import column_key
+from onlooker.tracks.table.titles import column_key, listed
+
+log = logging.getLogger("onlooker")
 
 Names = dict[str, NDArray[np.object_]]  # each track's subject, trial and layout; empty for none
 
@@ -35,10 +39,10 @@ def divide_rows(table: Table, schema: Schema) -> tuple[NDArray[np.intp], Names]:
     of_run = {}
     for at, (starts, codes, texts) in columns.items():
         codes = codes[np.searchsorted(starts, runs, side="right") - 1]
-        of_run[at] = (
-            codes if schema.as_written else _filled(codes, texts.tolist().index(""), lengths)
-        )
-        track = pd.factorize(track * len(texts) + of_run[at])[0]
+        if not schema.as_written:
+            codes = _filled(_respelled(codes, texts, lengths), texts.tolist().index(""), lengths)
+        of_run[at] = codes
+        track = pd.factorize(track * len(texts) + codes)[0]
     firsts = np.unique(track, return_index=True)[1]
     names = {role: np.full(len(firsts), _noted(table, role), dtype=object) for role in NAMES}
     names |= {role: columns[at].texts[of_run[at][firsts]] for role, at in named.items()}
@@ -54,6 +58,22 @@ def of_individual(names: Names, individual: str, has_subject: bool) -> Names:
     if (arena := re.match(r"arena_?\d+", individual)) and not names["layout"].any():  # AnimalTA
         names["layout"] = np.full(len(subjects), arena[0], dtype=object)
     return names
+
+
+def _respelled(
+    codes: NDArray[np.intp], texts: NDArray[np.object_], lengths: NDArray[np.intp]
+) -> NDArray[np.intp]:
+    """Give names that differ only in letter case their commonest spelling."""
+    usual: dict[str, int] = {}
+    same = np.arange(len(texts))
+    for code in np.argsort(-np.bincount(codes, lengths, len(texts)), kind="stable").tolist():
+        same[code] = usual.setdefault(unicodedata.normalize("NFKC", texts[code]).casefold(), code)
+    if len(respelled := np.flatnonzero(same != np.arange(len(texts)))):
+        log.warning(
+            f"Read {listed(texts[respelled])} as {listed(texts[same[respelled]])}, "
+            "as only the letter case differs."
+        )
+    return same[codes]
 
 
 def _filled(codes: NDArray[np.intp], blank: int, lengths: NDArray[np.intp]) -> NDArray[np.intp]:
