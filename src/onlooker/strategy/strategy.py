@@ -166,7 +166,7 @@ class Strategy(Rulebook):
     def survey(
         self,
         layout: Layout,
-        start: Position | None = None,
+        start: Starts = None,
         *,
         seconds: float | None = None,
         steps: int | None = None,
