@@ -18,25 +18,37 @@ from onlooker.bodies.walker.clock import Floats, clock_of
 from onlooker.bodies.walker.memory import SIGHT, blank_memory
 from onlooker.bodies.walker.places import places_of
 from onlooker.bodies.walker.plane import Points, as_pairs, as_points
-from onlooker.bodies.walker.repertoire import Repertoire, endings_before, halting_of
-from onlooker.bodies.walker.senses import REACH, SITUATION, WAY_VARIABLES, describe, sense
+from onlooker.bodies.walker.repertoire import Repertoire, halting_of
+from onlooker.bodies.walker.senses import REACH, describe, sense
 from onlooker.bodies.walker.strides import (
-    PAUSED,
+    OUTLINE,
     WAYS,
     Integers,
+    Strides,
     cut_strides,
     measure_stride,
+    outline,
     plain_shapes,
     way_of,
 )
-from onlooker.bodies.walker.terrain import from_terrain, onto_floor, ray, terrain_of, to_terrain
-from onlooker.bodies.walker.walk import SELF, Walk, advance
+from onlooker.bodies.walker.terrain import (
+    clearances,
+    from_terrain,
+    onto_floor,
+    ray,
+    terrain_of,
+    to_terrain,
+)
+from onlooker.bodies.walker.variables import SITUATION, WAY_VARIABLES
+from onlooker.bodies.walker.walk import BERTHS, SELF, Walk, advance
 from onlooker.errors import InputError
 from onlooker.jit import kernel
 from onlooker.layouts.layout import Layout, Position
 from onlooker.tracks.track import Track
 
 PLACE = 0.5  # strides across
+CLOSE = np.linspace(0.015, 0.2, BERTHS)  # the quantiles of wall distance that serve as berths
+WIDEST_BERTH = 0.15  # strides
 SLICE = 1000  # strides recorded in one call, so that Ctrl-C is heard
 
 
@@ -47,22 +59,22 @@ class Walker:
     senses: tuple[str, ...]
     tick: float  # seconds between samples
     stride: float  # the length of most subjects' full stride
+    berths: tuple[float, ...]  # the subjects' closest approaches to walls, in strides
     repertoire: Repertoire
     kind: Literal["walker"] = "walker"
 
     def __post_init__(self) -> None:
-        if not (0 < self.tick < 1e12 and 0 < self.stride < 1e12):
-            raise InputError(
-                f"A walker can't have a tick of {self.tick} and a stride of {self.stride}; "
-                "fit the strategy again."
-            )
+        sound = len(self.berths) == BERTHS and all(0 <= each <= 1 for each in self.berths)
+        if not (sound and 0 < self.tick < 1e12 and 0 < self.stride < 1e12):
+            raise InputError("The walker's measures are damaged; fit the strategy again.")
 
     @classmethod
     def fit(cls, tracks: Sequence[Track], senses: tuple[str, ...]) -> Self:
         """Measure the subjects' stride and gather their repertoire."""
         tick, ticks, stride = measure_stride(tracks)
         cuts = [cut_strides(clock_of(t), _points(t), tick, ticks, stride) for t in tracks]
-        return cls(senses, tick, stride, Repertoire.gather(cuts))
+        repertoire = Repertoire.gather(cuts)
+        return cls(senses, tick, stride, _berths(tracks, cuts, stride), repertoire)
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -87,10 +99,10 @@ class Walker:
         manner = self.repertoire.manner(halting_of(cut))
         walk = self._walk(layout, points[0], cut.headings[0], cut.pace, manner)
         count = len(cut.shapes) + 1
-        ways = np.r_[np.where(cut.whole, way_of(np.nan_to_num(cut.shapes)), UNKNOWN), UNKNOWN]
+        ways = np.r_[np.where(cut.whole, way_of(cut.shapes), UNKNOWN), UNKNOWN]
         paths = np.pad(as_points(points), (0, ticks), "edge")[1:].reshape(count, ticks)
-        turns = np.r_[np.angle(np.exp(1j * np.diff(cut.headings))), 0]
-        endings = np.r_[endings_before(cut)[1:], PAUSED, PAUSED][:count]
+        outlines = outline(np.r_[cut.shapes, np.zeros((1, ticks))])
+        headings = np.exp(1j * np.r_[cut.headings[1:], 0])
         luck = np.random.default_rng(len(track)).random((count, len(WAYS)))
         percepts = Percept(
             np.empty((count, len(SITUATION)), np.float32),
@@ -101,7 +113,7 @@ class Walker:
         arrived = np.zeros(count, bool)
         for first in range(0, count, SLICE):
             part = slice(first, first + SLICE)
-            made = (series[part] for series in (ways, paths, turns, endings, luck, arrived))
+            made = (series[part] for series in (ways, paths, outlines, headings, luck, arrived))
             _follow(walk, *made, *(table[part] for table in percepts))
         found = min(int(arrived.argmax()) + 1, count - 1) if arrived.any() else None
         return Recording(*percepts, ways[:, None], found)
@@ -152,8 +164,9 @@ class Walker:
             me=me,
             trail=np.full(ticks, complex(*point)),
             paths=np.zeros((len(WAYS), ticks), complex),
-            offered=np.zeros(len(WAYS), np.int64),
+            offers=np.zeros(len(WAYS), OUTLINE),
             luck=np.zeros(len(WAYS)),
+            berths=np.array(self.berths) * self.stride,
             goals=as_points(to_terrain(layout, np.reshape(layout.goals, (-1, 2)))),
             unfound=np.ones(len(layout.goals), bool),
             goal_radius=float(layout.goal_radius or 0),
@@ -161,7 +174,6 @@ class Walker:
             stride=float(self.stride),
             seconds=float(self.step_seconds),
             manner=manner,
-            touches="touch" in self.senses,
             sees="sight" in self.senses,
             knows_goal="goal" in self.senses,
         )
@@ -172,10 +184,7 @@ def enact(walk: Walk, controls: Integers, random: np.random.Generator) -> bool:
     """Make the stride that was on offer for the chosen way."""
     for way in range(len(walk.luck)):
         walk.luck[way] = random.random()
-    shape = walk.offered[controls[0]]
-    return advance(
-        walk, walk.paths[controls[0]], walk.stock.turns[shape], walk.stock.endings[shape]
-    )
+    return advance(walk, controls[0])
 
 
 implement(Walk, sense, enact)
@@ -186,8 +195,8 @@ def _follow(
     walk: Walk,
     ways: Integers,
     paths: Points,
-    turns: Floats,
-    endings: Integers,
+    outlines: NDArray[np.void],
+    headings: Points,
     luck: Floats,
     arrived: NDArray[np.bool_],
     situations: NDArray[np.float32],
@@ -199,14 +208,25 @@ def _follow(
         for way in range(len(walk.luck)):
             walk.luck[way] = luck[i, way]
         sense(walk, Percept(situations[i], readings[i], allowed[i], poses[i]))
-        way = ways[i]
-        if way != UNKNOWN:
-            for tick in range(paths.shape[1]):
-                walk.paths[way, tick] = paths[i, tick]
+        way = max(ways[i], 0)  # across a gap, the pause carries the walk to where it resumes
+        for tick in range(paths.shape[1]):
+            walk.paths[way, tick] = paths[i, tick]
+        walk.offers[way] = outlines[i]
+        if ways[i] != UNKNOWN:
             allowed[i, way] = True
-            course = complex(math.cos(turns[i]), math.sin(turns[i]))
-            describe(walk, way, turns[i], course, allowed[i, way], readings[i, way])
-        arrived[i] = advance(walk, paths[i], turns[i], endings[i])
+            describe(walk, way, allowed[i, way], readings[i, way])
+        arrived[i] = advance(walk, way)
+        walk.me[0]["here"], walk.me[0]["heading"] = paths[i, -1], headings[i]
+
+
+def _berths(tracks: Sequence[Track], cuts: Sequence[Strides], stride: float) -> tuple[float, ...]:
+    """A spread of the distances at which the subjects, when they came close, passed walls."""
+    gaps = []
+    for track, cut in zip(tracks, cuts, strict=True):
+        moving = np.repeat(cut.whole & (way_of(cut.shapes) > 0), cut.shapes.shape[1])
+        gaps.append(clearances(_layout(track), cut.points[1:][moving]))
+    near = np.quantile(np.concatenate(gaps), CLOSE) if any(map(len, gaps)) else 0 * CLOSE
+    return tuple(np.minimum(near / stride, WIDEST_BERTH).round(4).tolist())
 
 
 def _bridged(points: Floats, seen: Floats) -> Floats:

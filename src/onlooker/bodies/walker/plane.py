@@ -44,5 +44,13 @@ def unit(a: complex) -> complex:
 
 @inner
 def degrees(cosine: float) -> float:
-    """The angle with this cosine."""
-    return math.degrees(math.acos(min(max(cosine, -1.0), 1.0)))
+    """The angle with this cosine, to 0.004 degrees (Abramowitz and Stegun, formula 4.4.45)."""
+    x = min(abs(cosine), 1.0)
+    angle = math.sqrt(1 - x) * (1.5707288 + x * (-0.2121144 + x * (0.0742610 - x * 0.0187293)))
+    return 90 - math.copysign(90 - math.degrees(angle), cosine)
+
+
+@inner
+def turn_of(course: complex) -> float:
+    """The angle of a unit vector in degrees, positive to the right."""
+    return math.copysign(degrees(course.real), course.imag)

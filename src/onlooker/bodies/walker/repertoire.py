@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from onlooker.bodies.walker.clock import Floats
 from onlooker.bodies.walker.plane import Points, as_pairs, as_points
@@ -18,9 +19,8 @@ from onlooker.bodies.walker.strides import (
     WAYS,
     Integers,
     Strides,
-    ending_of,
+    outline,
     plain_shapes,
-    turn_of,
     way_of,
 )
 from onlooker.errors import InputError
@@ -36,9 +36,7 @@ class Stock(NamedTuple):
     """A repertoire as arrays. The shapes that may follow an ending are `first` to `last`."""
 
     shapes: Points  # [shape, tick]
-    turns: Floats  # [shape]
-    courses: Points  # [shape]; the turns as unit vectors
-    endings: Integers  # [shape]
+    outlines: NDArray[np.void]  # [shape] of OUTLINE
     first: Integers  # [manner, ending, way]
     last: Integers  # [manner, ending, way]; exclusive
     habit: Floats  # [manner, ending, way]; probabilities
@@ -79,7 +77,7 @@ class Repertoire:
         halting = np.array([halting_of(track) for track in tracks])
         subjects = owners[np.linspace(0, len(owners) - 1, SUBJECTS).astype(int)]
         shapes = np.concatenate([track.shapes[track.whole] for track in tracks])
-        before = np.concatenate([endings_before(track)[track.whole] for track in tracks])
+        before = np.concatenate([_endings_before(track)[track.whole] for track in tracks])
         manners = _manners(halting, halting[subjects])[owners]
         cells = np.ravel_multi_index((way_of(shapes), manners, before), _CELLS)
         counts = np.bincount(cells, minlength=np.prod(_CELLS))
@@ -114,8 +112,7 @@ class Repertoire:
         recorded = as_points(np.reshape(self.moves, (-1, self.ticks, 2)) / GRAIN)
         shapes = np.concatenate([recorded, plain_shapes(self.ticks)])
         tables = (np.moveaxis(table, 0, -1).copy() for table in (first, last, habit))
-        turns = turn_of(shapes)
-        return Stock(shapes, turns, np.exp(1j * turns), ending_of(shapes), *tables)
+        return Stock(shapes, outline(shapes), *tables)
 
 
 def halting_of(track: Strides) -> float:
@@ -124,9 +121,8 @@ def halting_of(track: Strides) -> float:
     return float(np.mean(abs(moves) * moves.shape[1] <= STILL)) if len(moves) else 0.0
 
 
-def endings_before(track: Strides) -> Integers:
-    """The ending that each stride follows, and then the last one's. A gap ends like a pause."""
-    return np.r_[PAUSED, ending_of(np.nan_to_num(track.shapes))][:-1]
+def _endings_before(track: Strides) -> Integers:
+    return np.asarray(np.r_[PAUSED, outline(track.shapes)["ending"]][:-1])
 
 
 def _manners(halting: Floats, subjects: Floats) -> Integers:

@@ -41,6 +41,12 @@ WAYS = (
 _LAST_TURNS = np.radians([-12, -2, 2, 12])
 PAUSED, ENDINGS = 0, 3 + len(_LAST_TURNS) + 1
 
+OUTLINE = np.dtype([
+    ("course", complex),  # the turn from the heading before to the heading after
+    ("speed", float),  # the length of its path, in paces
+    ("ending", int),  # bears on what can follow
+])  # fmt: skip
+
 
 @dataclass(frozen=True)
 class Strides:
@@ -77,19 +83,21 @@ def measure_stride(tracks: Sequence[Track]) -> tuple[float, int, float]:
 
 
 def cut_strides(t: Floats, xy: Floats, tick: float, ticks: int, usual: float) -> Strides:
-    """Cut positions into strides. `usual` is the length of most subjects' full stride."""
-    points = resample(t, xy, tick)
-    count = (len(points) - 1) // ticks
-    pace = float(np.clip(_full_length(_chords(points, ticks)), usual / 2, usual * 2))
-    points = points[: count * ticks + 1]
-    moves = as_points(held_moves(t, xy, tick)[: count * ticks]) / pace
+    """Cut positions into strides that end where the track does. `usual` is most subjects' pace."""
+    points, moves = resample(t, xy, tick), as_points(held_moves(t, xy, tick))
+    count, spare = divmod(len(moves), ticks)
+    points, moves = points[spare:], moves[spare:]
+    lengths = abs(moves).reshape(count, ticks).sum(axis=1)
+    own = _full_length(lengths[lengths > STILL * usual]) or usual
+    pace = float(np.clip(own, usual / 2, usual * 2))
+    moves = moves / pace
     moves[np.isnan(np.diff(points[:, 0])) | (abs(moves) * ticks > JUMP)] = np.nan
     going = abs(moves) * ticks > STILL
     latest = np.maximum.accumulate(np.r_[0, np.where(going, np.arange(len(moves)) + 1, 0)])
     first = moves[going][0] if going.any() else 1
     headings = np.angle(np.r_[first, moves][latest[::ticks]])
-    own = moves.reshape(count, ticks) * np.exp(-1j * headings[:-1, None])
-    return Strides(points, headings, own, pace)
+    shapes = moves.reshape(count, ticks) * np.exp(-1j * headings[:-1, None])
+    return Strides(points, headings, shapes, pace)
 
 
 def way_of(shapes: Points) -> Integers:
@@ -101,8 +109,16 @@ def way_of(shapes: Points) -> Integers:
     return np.asarray(np.select([paused, length < FULL], [0, short], full))
 
 
-def ending_of(shapes: Points) -> Integers:
-    """How each shape ends, which bears on what can follow it."""
+def outline(shapes: Points) -> NDArray[np.void]:
+    """The `OUTLINE` of each shape. A shape with a gap is outlined as a pause."""
+    shapes = np.where(np.isfinite(shapes).all(axis=1, keepdims=True), shapes, 0)
+    outlines = np.empty(len(shapes), OUTLINE)
+    outlines["course"], outlines["ending"] = _course_of(shapes), _ending_of(shapes)
+    outlines["speed"] = abs(shapes).sum(axis=1)
+    return outlines
+
+
+def _ending_of(shapes: Points) -> Integers:
     moves = np.c_[np.ones(len(shapes)), shapes]
     speed = abs(moves[:, -1]) * shapes.shape[1]
     turning = 3 + np.searchsorted(_LAST_TURNS, np.angle(moves[:, -1] * moves[:, -2].conj()))
@@ -110,11 +126,11 @@ def ending_of(shapes: Points) -> Integers:
     return np.asarray(np.select(cases, [PAUSED, 1, 2], turning))
 
 
-def turn_of(shapes: Points) -> Floats:
+def _course_of(shapes: Points) -> Points:
     """The heading after each shape: the course of its last tick that was not still."""
     moves = np.c_[np.ones(len(shapes)), shapes]
     last = (abs(moves[:, ::-1]) * shapes.shape[1] > STILL).argmax(axis=1)
-    return np.asarray(np.angle(moves[np.arange(len(moves)), -1 - last]))
+    return np.asarray(np.exp(1j * np.angle(moves[np.arange(len(moves)), -1 - last])))
 
 
 def plain_shapes(ticks: int) -> Points:

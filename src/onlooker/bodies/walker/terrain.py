@@ -64,6 +64,16 @@ def onto_floor(layout: Layout, points: NDArray[np.float64]) -> NDArray[np.float6
     return moved
 
 
+def clearances(layout: Layout, points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The `clearance` of many points [point, 2] of the terrain."""
+    from scipy.ndimage import map_coordinates
+
+    terrain = terrain_of(layout)
+    return np.asarray(
+        map_coordinates(terrain.distances, points.T[::-1] / terrain.spacing, float, order=1)
+    )
+
+
 @functools.lru_cache(maxsize=4)
 def _nearest_floor(layout: Layout) -> NDArray[np.int32]:
     from scipy.ndimage import distance_transform_edt

@@ -1,0 +1,71 @@
+"""The stride on offer for each way: a recorded one, laid down from here and bent round walls."""
+
+from onlooker.bodies.walker.plane import dot, inner, length, unit
+from onlooker.bodies.walker.strides import PAUSED
+from onlooker.bodies.walker.terrain import away_from_wall, clearance, passable
+from onlooker.bodies.walker.walk import BERTHS, Walk
+
+TRIES = 3  # strides drawn for a way before it counts as blocked
+SWERVE = 0.5  # of a tick's move: how far a wall may push it aside
+SQUEEZE = 0.8  # of its berth: how near a wall a walker may come in a tight place
+
+
+@inner
+def offer(walk: Walk, way: int) -> bool:
+    """Draw a stride for a way from those that followed such an ending; say whether it fits."""
+    me, stock, offered = walk.me[0], walk.stock, walk.offers[way]
+    first = stock.first[walk.manner, me["ending"], way]
+    last = stock.last[walk.manner, me["ending"], way]
+    shape = first + int(walk.luck[way] * (last - first))
+    for _ in range(min(TRIES, last - first)):
+        if _lay(walk, way, shape):
+            return True
+        shape = shape + 1 if shape + 1 < last else first
+    for tick in range(walk.paths.shape[1]):
+        walk.paths[way, tick] = me["here"]
+    offered["course"], offered["speed"] = 1 + 0j, 0.0
+    offered["ending"] = PAUSED
+    return False
+
+
+@inner
+def _lay(walk: Walk, way: int, shape: int) -> bool:
+    """Lay a shape down from here, and say whether it keeps to the floor."""
+    me, terrain = walk.me[0], walk.terrain
+    point, wall, frame, swerve = me["here"], me["wall"], walk.pace * me["heading"], 1 + 0j
+    berth = walk.berths[shape % BERTHS]
+    for tick in range(walk.paths.shape[1]):
+        move = walk.stock.shapes[shape, tick] * frame
+        after = clearance(terrain, (point + move).real, (point + move).imag)
+        if after < min(berth, wall):
+            bend, after = _swerve(walk, point, move, wall, after, berth)
+            if after < SQUEEZE * min(berth, wall):
+                return False
+            move, frame, swerve = move * bend, frame * bend, swerve * bend
+        room = wall + after - 2 * terrain.spacing  # no wall can cross a move shorter than this
+        doubtful = room <= 0 or room * room <= dot(move, move)
+        if doubtful and not passable(terrain, point.real, point.imag, move.real, move.imag):
+            return False
+        point, wall = point + move, after
+        walk.paths[way, tick] = point
+    offered, outline = walk.offers[way], walk.stock.outlines[shape]
+    offered["course"] = outline["course"] * swerve
+    offered["speed"], offered["ending"] = outline["speed"], outline["ending"]
+    return True
+
+
+@inner
+def _swerve(
+    walk: Walk, point: complex, move: complex, wall: float, after: float, berth: float
+) -> tuple[complex, float]:
+    """The turn that keeps a move its berth from a wall, and the clearance that it ends with."""
+    probe = point + move if after > 0 else point
+    away_x, away_y = away_from_wall(walk.terrain, probe.real, probe.imag)
+    away = complex(away_x, away_y)
+    depth = berth - (after if after > 0 else wall + dot(move, away))
+    if not 0 < depth < SWERVE * length(move):
+        return 1 + 0j, after
+    bend = unit((move + depth * away) * move.conjugate())
+    end = point + move * bend
+    bent = clearance(walk.terrain, end.real, end.imag)
+    return (bend, bent) if bent > after else (1 + 0j, after)
