@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +29,15 @@ class Column:
         if series.dtype.kind in "iuf" and not is_control:
             return cls(str(series.name))
         values = series.dropna().unique()
+        if len(values) > MOST_VALUES and not is_control:
+            words = [each for each in values if not _is_number(each)]
+            if 0 < len(words) < len(values) / 2:
+                raise InputError(
+                    f"The column {series.name!r} has {words[0]!r} among its numbers; "
+                    "correct it or leave it blank."
+                )
+            if not words:
+                return cls(str(series.name))
         if not 1 <= len(values) <= MOST_VALUES:
             raise InputError(
                 f"The column {series.name!r} has {len(values):,} different values; "
@@ -84,12 +93,13 @@ class Columns:
                 flags = np.eye(len(column.values) + 2, len(column.values), dtype=np.float32)
                 flags[UNKNOWN] = np.nan
                 parts.append(flags[column.codes(series)])
-            elif series.dtype.kind in "iuf" or series.isna().all():
+                continue
+            try:
                 parts.append(series.to_numpy(np.float32, na_value=np.nan)[:, None])
-            else:
+            except (TypeError, ValueError):
                 raise InputError(
                     f"The column {column.name!r} held numbers in the fit; remove its text."
-                )
+                ) from None
         return np.hstack(parts)
 
     def recognise(self, table: "pd.DataFrame") -> NDArray[np.int64]:
@@ -115,7 +125,15 @@ def describe_columns(
     )
 
 
-def _text(value: object) -> str:
+def _is_number(value: Any) -> bool:
+    try:
+        float(value)
+    except (TypeError, ValueError):
+        return False
+    return True
+
+
+def _text(value: Any) -> str:
     """So that 1 and 1.0 are one value, as a blank cell turns a whole column into fractions."""
     whole = isinstance(value, float | np.floating) and float(value).is_integer()
-    return str(int(value)) if whole else str(value)  # type: ignore[call-overload]
+    return str(int(value)) if whole else str(value)

@@ -33,8 +33,12 @@ def fit_recordings(
     advance: Callable[[float], None],
 ) -> tuple[Model, tuple[Trigger, ...]]:
     """Find any changes of strategy, then the rules of each phase."""
-    if isinstance(phases, Sequence):
-        triggers = tuple(phases)
+    if not isinstance(phases, bool | None):
+        triggers = tuple(phases) if isinstance(phases, Sequence) else (phases,)
+        if not all(isinstance(each, Trigger) for each in triggers):
+            raise InputError(f"phases is {phases!r:.60}; give True, False or a list of triggers.")
+        if settings.max_rules <= 2 * len(triggers):
+            raise InputError(f"These phases need max_rules of {2 * len(triggers) + 1} or more.")
     elif not vocabulary.ways if phases is None else phases:
         triggers = find_triggers(recordings, vocabulary)[: (settings.max_rules - 1) // 2]
     else:

@@ -12,7 +12,6 @@ from onlooker.tracks.track import Track
 
 MOST_RULES = 500
 MOST_CONTROLS = 8
-MOST_VALUES = 64  # of one control
 MOST_ACTIONS = 4096
 LONGEST_DURATION = 10_000  # steps, for a mean or a deviation
 

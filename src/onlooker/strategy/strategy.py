@@ -99,6 +99,9 @@ class Strategy(Rulebook):
         """
         if not isinstance(track, Track) or track.layout is None:
             raise InputError("next_moves needs one Track with a layout: Track(xy, layout=...).")
+        if track.seen[-1] and not track.layout.is_floor(track.xy[-1]) and track.on_grid:
+            cell = tuple(track.xy[-1].astype(int).tolist())
+            raise InputError(f"The track's last cell {cell} is not on the floor; check its layout.")
         recording = self.body.record(track)
         steps = Steps.join([recording], self.vocabulary, self.triggers)
         chances = steps.weigh(self.program, 0, np.array([len(steps.values) - 1])).chances[0]

@@ -14,7 +14,7 @@ from onlooker.jit import kernel
 from onlooker.progress import progress
 from onlooker.strategy.controller import decide
 from onlooker.strategy.fitting import fit_recordings
-from onlooker.strategy.model import Model, Settings, Source, check_seed
+from onlooker.strategy.model import MOST_CONTROLS, Model, Settings, Source, check_seed
 from onlooker.strategy.phases import Trigger
 from onlooker.strategy.program import Mind, Program, new_mind
 from onlooker.strategy.rulebook import Rulebook
@@ -62,6 +62,8 @@ class TableStrategy(Rulebook):
         situation, controls = (
             [each] if isinstance(each, str) else list(each) for each in (situation, controls)
         )
+        if len(controls) > MOST_CONTROLS:
+            raise InputError(f"{len(controls)} controls were named; give at most {MOST_CONTROLS}.")
         frame, logs = _read(table, [*situation, *controls], episode)
         columns = describe_columns(frame, situation, controls)
         recordings = _record(columns, frame, columns.recognise(frame), logs)
@@ -71,13 +73,16 @@ class TableStrategy(Rulebook):
             )
         return cls(columns, model, triggers, Source.of((), recordings))
 
-    def bits(self, table: "PathLike | pd.DataFrame", episode: str | None = None) -> float:
-        """The mean surprise at a table's controls, in bits a row."""
+    def record(self, table: "PathLike | pd.DataFrame", episode: str | None = None) -> Steps:
+        """A table's situations and controls, as this strategy reads them."""
         names = [each.name for each in self.columns.situation + self.columns.controls]
         frame, logs = _read(table, names, episode)
         recordings = _record(self.columns, frame, self.columns.recognise(frame), logs)
-        steps = Steps.join(recordings, self.vocabulary, self.triggers)
-        return float(steps.bits(self.program).mean())
+        return Steps.join(recordings, self.vocabulary, self.triggers)
+
+    def bits(self, table: "PathLike | pd.DataFrame", episode: str | None = None) -> float:
+        """The mean surprise at a table's controls, in bits a row."""
+        return float(self.record(table, episode).bits(self.program).mean())
 
     def simulate(
         self, table: "PathLike | pd.DataFrame", episode: str | None = None, seed: int = 0

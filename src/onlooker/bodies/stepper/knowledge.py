@@ -81,12 +81,14 @@ def flood(state: StepperState) -> int:
 
 @inner
 def plan_route(state: StepperState) -> None:
-    """Keep `to_goal` true next to the stepper, taking every unknown cell for floor."""
+    """Keep `to_goal` true along each straight run, taking every unknown cell for floor."""
     me, cells, queue = state.me[0], state.cells, state.queue
     stale = not _route_is_open(state, me.cell)
     for heading in range(4):
-        cell = me.cell + stride(me.width, heading)
-        stale = stale or not (cells[cell].wall or _route_is_open(state, cell))
+        run = run_toward_goal(state, heading)
+        stale = stale or (
+            run > 0 and not _route_is_open(state, me.cell + run * stride(me.width, heading))
+        )
     if not stale:
         return
     length = 0
@@ -103,6 +105,17 @@ def plan_route(state: StepperState) -> None:
             if cells[cell].to_goal == NO_ROUTE and not is_known_wall(cells, cell):
                 cells[cell].to_goal, queue[length] = cells[queue[index]].to_goal + 1, cell
                 length += 1
+
+
+@inner
+def run_toward_goal(state: StepperState, heading: int) -> int:
+    """For how many steps in a line each one brings the goal nearer."""
+    me, cells = state.me[0], state.cells
+    for run in range(SIGHT):
+        cell = me.cell + (run + 1) * stride(me.width, heading)
+        if is_known_wall(cells, cell) or cells[cell].to_goal != cells[me.cell].to_goal - run - 1:
+            return run
+    return SIGHT
 
 
 @inner

@@ -10,9 +10,9 @@ from onlooker.bodies.stepper.knowledge import (
     NO_ROUTE,
     SIGHT,
     flood,
-    is_known_wall,
     look_around,
     plan_route,
+    run_toward_goal,
 )
 from onlooker.bodies.stepper.state import HEADINGS, QUARTER_TURNS, StepperState, inner, stride
 
@@ -207,11 +207,7 @@ def _face_goal(state: StepperState, percept: Percept) -> None:
     situation[HOMING] = 100 * me.homing
     for way in range(4):
         heading = (me.heading + QUARTER_TURNS[way]) & 3
-        along, run = stride(me.width, heading), 0
-        while run < SIGHT and not is_known_wall(cells, me.cell + (run + 1) * along):
-            if cells[me.cell + (run + 1) * along].to_goal != distance - run - 1:
-                break
-            run += 1
+        run = run_toward_goal(state, heading)
         me.route_ways |= (run > 0) << way
         percept.ways[way, ON_ROUTE], percept.ways[way, ROUTE_RUN] = run > 0, run
         percept.ways[way, GOALWARD] = _bearing(heading, me.width, me.cell, me.goal)

@@ -1,0 +1,115 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import onlooker as ol
+from onlooker.report.rules import runs_figure, score_figure
+from onlooker.strategy.standins import Runs, Trials
+from onlooker.strategy.validation import split_tracks
+
+CORRIDOR = ol.Layout.from_text("." * 40)
+
+
+def pacing(*legs):
+    """To and fro along the corridor, for this many steps each time."""
+    moves = np.repeat([(-1) ** leg for leg in range(len(legs))], legs)
+    return ol.Track([(col, 0) for col in np.cumsum([0, *moves])], layout=CORRIDOR)
+
+
+@pytest.fixture(scope="module")
+def score(explorers):
+    return ol.cross_validate(explorers, folds=2)
+
+
+def test_the_strategy_beats_both_baselines_on_what_it_has_not_seen(score):
+    table = score.table
+    assert score.left_out == "subjects and layouts"
+    assert table.bits["strategy"] < table.bits["last moves only"] < table.bits["random walk"]
+    assert score.interval[0] < score.bits < score.interval[1]
+    assert score.auc < 0.65 < table.auc["random walk"]
+    assert table.in_range["strategy"] > 0.9 > table.in_range["random walk"]
+    assert table.found["strategy"] == pytest.approx(table.found["subjects"], abs=0.25)
+    assert f"{score.bits:.3f} bits a move" in str(score)
+
+
+def test_the_parts_add_up_to_the_whole(score):
+    for part in score.by_subject, score.by_layout:
+        assert part.moves.sum() == score.moves
+        assert np.average(part.strategy, weights=part.moves) == pytest.approx(score.bits)
+
+
+def test_each_stand_in_starts_where_its_track_did(score):
+    for real, run in zip(score.real, score.simulated, strict=True):
+        assert (run.layout, *run.xy[0]) == (real.layout, *real.xy[0])
+
+
+def test_chance_in_a_corridor_is_a_bit_for_each_free_move(explorer):
+    score = explorer.score([pacing(10)])
+    assert score.table.bits["random walk"] == pytest.approx(0.9)  # the first move is forced
+    assert score.coverage.query("source == 'subjects'").middle.iloc[-1] == pytest.approx(11 / 40)
+    assert score.goal.empty
+    assert math.isnan(score.interval[0])
+
+
+def test_a_score_says_what_the_fit_had_seen(explorer, explorers, rooms):
+    strangers = [replace(track, subject="new") for track in explorers[:2]]
+    assert "may have seen" in str(explorer.score(explorers[:2]))
+    assert explorer.source.left_out(strangers) == "subjects"
+    assert explorer.source.left_out([replace(explorers[0], layout=rooms[4])]) == "layouts"
+    assert explorer.source.left_out([replace(explorers[0], subject=None)]) == "nothing"
+
+
+def test_a_track_that_the_goal_cut_short_is_allowed_as_long_as_one_that_ran_out(explorer):
+    hall = ol.Layout.from_text("...G")
+    paths = [0, 1, 2, 3], [0, 1, 0, 1, 2, 3], [0, 1] * 4
+    tracks = [ol.Track([(col, 0) for col in path], layout=hall) for path in paths]
+    trials = Trials(explorer.body, Runs(tracks, list(map(explorer.body.record, tracks))), seed=0)
+    assert trials.until_goal
+    assert trials.limits.tolist() == [7, 7, 7]
+
+
+def test_likeness_by_hand(explorer):
+    # Bouts of going ahead last 4, 6 and 2 steps in the first, and 12 and 2 in the second.
+    likeness = ol.human_likeness(explorer, [pacing(4, 1, 7, 3)], [pacing(12, 3)])
+    ahead, back = likeness.table.itertuples()
+    assert (ahead.real_mean, ahead.simulated_mean) == (4, 7)
+    assert ahead.real_deviation == pytest.approx(math.sqrt(8 / 3))
+    assert (back.real_mean, back.simulated_mean) == (1.5, 1)
+    assert likeness.distance == (3 + 0.5) / 2
+    assert likeness.within
+    assert (likeness.beyond, likeness.real_beyond) == (pytest.approx(1 / 3), 0)
+
+
+def test_a_behaviour_kept_up_far_too_long_fails_the_three_deviation_test(explorer):
+    assert not ol.human_likeness(explorer, [pacing(4, 1, 7, 3)], [pacing(30)]).within
+
+
+@pytest.mark.parametrize("by", ["subject", "layout", "both", "track"])
+def test_folds_share_nothing_that_is_left_out(explorers, by):
+    _, folds = split_tracks(explorers, by, 3, seed=0)
+    assert len(folds) == 3
+    for fitted, scored in folds:
+        for name in {"both": ["subject", "layout"], "track": []}.get(by, [by]):
+            assert not {getattr(t, name) for t in fitted} & {getattr(t, name) for t in scored}
+        assert not set(fitted) & set(scored)
+    assert by == "both" or sum(len(scored) for _, scored in folds) == len(explorers)
+
+
+def test_the_default_is_the_strictest_split_that_the_tracks_allow(explorers):
+    unnamed = [replace(track, subject=None) for track in explorers]
+    schemes = [split_tracks(each, None, 3, 0)[0] for each in (explorers[:24], unnamed, unnamed[:4])]
+    assert schemes == ["subject", "layout", "track"]
+    with pytest.raises(ol.InputError, match="too few layouts"):
+        ol.cross_validate(explorers[:24], by="layout")
+
+
+def test_the_figures_draw_the_score(score):
+    bits, coverage, goal = score_figure(score).axes
+    assert [bar.get_width() for bar in bits.patches] == score.table.bits.dropna().tolist()
+    assert len(coverage.lines) == len(goal.lines) == 4
+    assert [ax.get_title().split()[-1] for ax in runs_figure(score).axes[2:4]] == [
+        "real",
+        "simulated",
+    ]
