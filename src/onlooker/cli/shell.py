@@ -61,7 +61,7 @@ def _notices() -> Iterator[list[str]]:
     logger, collector = logging.getLogger("onlooker"), Collector(logging.WARNING)
     logger.addHandler(collector)
     try:
-        with on_compile(lambda: _say("Compiling. This happens once; later runs start at once.")):
+        with on_compile(lambda: _say("Compiling for first use. Later runs skip this.")):
             yield notices
     finally:
         logger.removeHandler(collector)
