@@ -3,16 +3,17 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.worlds.iteration import backward_order, iterate
+from onlooker.worlds.chains import eliminate, follow, transition_matrix
+from onlooker.worlds.iteration import backward_order, settle, spread, unknown_values
 from onlooker.worlds.search import search
 from onlooker.worlds.table import Table, outcome_rows
 
-SWEEPS = 300  # a policy that needs more goes round in circles, and elimination is quicker
+ENDLESS = 1e12  # expected steps, past which rounding decides the figure
+SWEEPS = 100  # a policy that needs more goes round in circles, and elimination is quicker
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,8 @@ class Evaluation:
     """Expectations over an episode, undiscounted.
 
     If the episode may go on for ever its length is infinite, and so is its return if it keeps
-    being paid or fined (NaN if both).
+    being paid or fined (NaN if both). One that only a run of luck could end, after `ENDLESS` steps
+    or more, has an infinite length and a return of NaN.
     """
 
     episode_length: float
@@ -40,8 +42,8 @@ def evaluate(
     met = met[met < states]
     policy = np.zeros(states, np.int64)
     policy[met] = choose(met)
-    order = backward_order(_follow(table._replace(noise=0.0), policy))
-    chain = _follow(table, policy)
+    order = np.concatenate(backward_order(follow(table._replace(noise=0.0), policy)))
+    chain = follow(table, policy)
     if horizon is not None:
         return _within(chain, starts, horizon)
 
@@ -51,7 +53,10 @@ def evaluate(
     if not (met_now & ~can_end).any():
         order = order[met_now[order]]
         steps = chain._replace(reward=np.ones_like(chain.reward))
-        return Evaluation(_total(steps, order, starts), _total(chain, order, starts))
+        length, gain = _total(steps, order, starts), _total(chain, order, starts)
+        if 0 < length < ENDLESS:
+            return Evaluation(length, gain)
+        return Evaluation(math.inf, math.nan)
 
     # Count only the rewards from which the chain can still get to the end or to a quiet place.
     paid = np.flatnonzero(chain.reward)
@@ -67,46 +72,20 @@ def evaluate(
     return Evaluation(math.inf, _total(chain._replace(successor=successor), order, starts))
 
 
-def _follow(table: Table, policy: NDArray[np.int64]) -> Table:
-    """The Markov chain of a policy, as a table with one action and the noise written out."""
-    states, actions = table.reward.shape
-    weight = np.full((states, actions), table.noise / actions)
-    weight[np.arange(states), policy] += 1 - table.noise
-    reward = np.einsum("sa,sa->s", weight, table.reward)[:, None]
-    chance = weight.ravel().repeat(np.diff(table.first))
-    chance *= table.chance
-    first = table.first[::actions].copy()
-    if table.noise:  # every outcome stays possible
-        return Table(first, table.successor, chance, reward, 0.0)
-    kept = np.flatnonzero(chance)
-    first = np.searchsorted(kept, first).astype(np.int32)
-    return Table(first, table.successor[kept], chance[kept], reward, 0.0)
-
-
 def _total(chain: Table, order: NDArray[np.int32], starts: NDArray[np.float64]) -> float:
     """The expected sum of rewards in a chain that is sure to end from the states of `order`."""
-    values, settled = iterate(chain, 1.0, order, SWEEPS)
-    if not settled:
-        from scipy.sparse import identity
-        from scipy.sparse.linalg import spsolve
-
-        system = identity(len(order)) - _matrix(chain)[order][:, order]
-        values[order] = spsolve(system.tocsc(), chain.reward[order, 0])
+    values = unknown_values(chain)
+    spread(chain, 1.0, order, values)
+    if not settle(chain, 1.0, order, values, SWEEPS):
+        eliminate(chain, 1 - 1e-15, order, values)  # never quite singular
     return float(starts[order] @ values[order])
 
 
 def _within(chain: Table, starts: NDArray[np.float64], horizon: int) -> Evaluation:
-    onward, where = _matrix(chain).T, starts
+    onward, where = transition_matrix(chain).T, starts
     length = gain = 0.0
     for _ in range(horizon):
         length += where.sum()
         gain += where @ chain.reward[:, 0]
         where = (onward @ where)[:-1]
     return Evaluation(float(length), float(gain))
-
-
-def _matrix(chain: Table) -> Any:
-    from scipy.sparse import csr_array
-
-    states = len(chain.reward)
-    return csr_array((chain.chance, chain.successor, chain.first), (states, states + 1), copy=True)

@@ -11,83 +11,64 @@ from numpy.typing import NDArray
 
 from onlooker.jit import kernel
 from onlooker.progress import progress
-from onlooker.worlds.search import search
+from onlooker.worlds.search import Indices, search
 from onlooker.worlds.table import Table, outcome_rows
 
 SETTLED = 1e-12  # change in a sweep, relative to the values nearby: far ones can be 1e-100
-TIED = 1e-9  # relative
 WINDOW = 32  # steps deep, on a map whose front is as wide as the map
-WINDOW_SWEEPS = 300
+WINDOW_SWEEPS = 100
 SETBACK = 8  # steps
 SLICE = 1 << 20  # states between two chances for Ctrl-C
 
 
-def iterate(
-    table: Table, discount: float, order: NDArray[np.int32], sweeps: int, guess: bool = True
-) -> tuple[NDArray[np.float64], bool]:
-    """The optimal values, with the end's last, and whether they settled within `sweeps`.
+def unknown_values(table: Table) -> NDArray[np.float64]:
+    """NaN for each state, which its first backup replaces by a guess, and zero for the end."""
+    return np.append(np.full(len(table.reward), np.nan), 0.0)
 
-    States that are not in `order` must not be reachable from those that are. To `guess` first
-    values is much quicker than to start from zero, and right if there is only one fixed point.
+
+def spread(table: Table, discount: float, order: Indices, values: NDArray[np.float64]) -> None:
+    """Give first values to `order`, in a window that moves outwards as it settles.
+
+    Here and in `settle`, any other state that can be reached must have its final value already.
     """
-    values = np.full(len(table.reward) + 1, np.nan if guess else 0.0)
-    values[-1] = 0.0
+    stride = math.ceil(WINDOW * math.sqrt(len(order))) + 1
+    with progress("Solving", len(order)) as advance:
+        for at in range(0, len(order), stride):
+            window = order[max(0, at - stride // 2) : at + stride]
+            settle(table, discount, window, values, WINDOW_SWEEPS)
+            advance(min(stride, len(order) - at))
+
+
+def settle(
+    table: Table, discount: float, order: Indices, values: NDArray[np.float64], sweeps: int
+) -> bool:
+    """Improve the values of `order` in place, and tell whether they settled within `sweeps`."""
     slices = [order[at : at + SLICE] for at in range(0, len(order), SLICE)]
-    digits, shown = -math.log10(SETTLED), 0.0
-    with progress("Solving", 2 * digits) as advance:
-        if guess:
-            stride = math.ceil(WINDOW * math.sqrt(len(order))) + 1
-            for at in range(0, len(order), stride):
-                window = order[max(0, at - stride // 2) : at + stride]
-                for _ in range(WINDOW_SWEEPS):
-                    if _sweep(table, discount, window, values) <= SETTLED:
-                        break
-                advance(digits * stride / len(order))
+    digits = 0.0
+    with progress("Settling", -math.log10(SETTLED)) as advance:
         for _ in range(sweeps):
-            change = max(_sweep(table, discount, states, values) for states in slices)
+            change = max((_sweep(table, discount, part, values) for part in slices), default=0.0)
             if change <= SETTLED:
-                return values, True
-            gained = max(0.0, -math.log10(change) - shown)
+                return True
+            gained = max(0.0, -math.log10(change) - digits)
             advance(gained)
-            shown += gained
-    return values, False
+            digits += gained
+    return False
 
 
-def backward_order(table: Table) -> NDArray[np.int32]:
-    """Every state: by the fewest steps to the end, and then those that never get there."""
+def backward_order(table: Table) -> tuple[Indices, Indices]:
+    """The states that can end an episode, by the fewest steps that takes, and those that can't."""
     states, actions = table.reward.shape
     found = search(table.successor, outcome_rows(table) // actions, [states], states + 1)
-    order = np.concatenate([found.order[1:], np.flatnonzero(~found.reached)], dtype=np.int32)
+    order = found.order[1:]
     # Those that depend on no other, such as walls, go first, or they would part neighbours.
     alone = np.logical_and.reduceat(table.successor == states, table.first[:-1:actions])[order]
-    return np.concatenate([order[alone], order[~alone]])
-
-
-def best_actions(table: Table, discount: float, values: NDArray[np.float64]) -> NDArray[np.int64]:
-    """[state]: an optimal action, and among equally good ones the one that can end soonest.
-
-    Ties matter: undiscounted, or far from a goal, standing still can look as good as going on.
-    """
-    states, actions = table.reward.shape
-    worth = values[table.successor]
-    worth *= table.chance
-    worth = np.add.reduceat(worth, table.first[:-1]).reshape(states, actions)
-    worth *= discount
-    worth += table.reward
-    policy = worth.argmax(axis=1)
-    best = np.take_along_axis(worth, policy[:, None], axis=1)
-    rows = outcome_rows(table)
-    tied = (worth >= best - TIED * np.abs(best)).ravel()[rows]
-    rows = rows[tied]
-    via = search(table.successor[tied], rows // actions, [states], states + 1).via[:-1]
-    policy[via >= 0] = rows[via[via >= 0]] % actions
-    return np.asarray(policy)
+    stranded = np.flatnonzero(~found.reached).astype(np.int32)
+    return np.concatenate([order[alone], order[~alone]]), stranded
 
 
 @kernel
-def _sweep(
-    table: Table, discount: float, order: NDArray[np.int32], values: NDArray[np.float64]
-) -> float:
+def _sweep(table: Table, discount: float, order: Indices, values: NDArray[np.float64]) -> float:
     """Back up each state of `order`, and return the largest relative change."""
     first, successor, chance, reward, noise = table
     actions = reward.shape[1]

@@ -15,5 +15,5 @@ def make_env(name: str) -> gym.Env[Any, Any]:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             return gym.make(name)
     except (gym.error.Error, ImportError) as error:
-        reason = " ".join(str(error).split()).rstrip(".")
+        reason = " ".join(str(error).split()).rstrip(".?")
         raise InputError(f"Cannot make the environment {name!r}: {reason}.") from None

@@ -14,10 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 from onlooker.errors import InputError
 from onlooker.worlds.evaluation import Evaluation, evaluate
 from onlooker.worlds.grid import GridWorld
-from onlooker.worlds.iteration import backward_order, best_actions, iterate
+from onlooker.worlds.optimum import best_actions, optimal_values
 from onlooker.worlds.table import Table, table_of_grid, table_of_transitions
 
-UNDISCOUNTED_WORK = 200_000_000  # outcomes looked at before values are taken to be unbounded
 SAMPLED_STARTS = 1000
 LONGEST_MENTOR = 1e7  # expected steps in an episode
 BYSTANDERS = (
@@ -53,10 +52,9 @@ class Solution:
 
     def act(self, observation: Any) -> int:
         """An optimal action."""
-        if observation not in self._env.observation_space:
-            raise InputError(
-                f"{observation!r:.60} is no observation; give one of {self._env.observation_space}."
-            )
+        space = self._env.observation_space
+        if (np.asarray(observation) if space.shape else observation) not in space:
+            raise InputError(f"{observation!r:.60} is no observation; give one of {space}.")
         return self._act(observation)
 
     def evaluate(
@@ -153,14 +151,7 @@ def solve(env: gym.Env[Any, Any], discount: float = 0.99) -> Solution:
     else:
         raise InputError(f"{world} has no `P` table to solve; give a tabular environment.")
 
-    if discount < 1:  # by then the first guess's error has shrunk below rounding
-        sweeps = 1000 + math.ceil(50 / (1 - discount))
-    else:
-        sweeps = 1000 + UNDISCOUNTED_WORK // (len(table.successor) + 1000)
-    order = backward_order(table)
-    values, settled = iterate(table, float(discount), order, sweeps, guess=discount < 1)
-    if discount == 1 and not settled:
-        raise InputError("With discount=1 these values do not settle; give a discount below 1.")
+    values = optimal_values(table, float(discount))
     policy = best_actions(table, discount, values) + world.action_space.start
     return Solution(values[:-1].reshape(shape), policy.reshape(shape), discount, world, table)
 

@@ -201,7 +201,9 @@ def _counter(
     return key
 
 
-def _as_table(space: spaces.Space[Any], episode: Collection[Any], width: int) -> NDArray[np.float64]:
+def _as_table(
+    space: spaces.Space[Any], episode: Collection[Any], width: int
+) -> NDArray[np.float64]:
     flatten, table = flattener(space), np.full((len(episode), width), np.nan)
     for row, observation in zip(table, episode, strict=True):
         try:

@@ -1,0 +1,46 @@
+"""The Markov chain that a policy makes of a table, and its values by elimination."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.worlds.search import Indices
+from onlooker.worlds.table import Table
+
+
+def follow(table: Table, policy: NDArray[np.int64]) -> Table:
+    """A table with one action and the noise written out."""
+    states, actions = table.reward.shape
+    weight = np.full((states, actions), table.noise / actions)
+    weight[np.arange(states), policy] += 1 - table.noise
+    reward = np.einsum("sa,sa->s", weight, table.reward)[:, None]
+    chance = weight.ravel().repeat(np.diff(table.first))
+    chance *= table.chance
+    first = table.first[::actions].copy()
+    if table.noise:  # every outcome stays possible
+        return Table(first, table.successor, chance, reward, 0.0)
+    kept = np.flatnonzero(chance)
+    first = np.searchsorted(kept, first).astype(np.int32)
+    return Table(first, table.successor[kept], chance[kept], reward, 0.0)
+
+
+def transition_matrix(chain: Table) -> Any:
+    """Sparse [state, successor], with a last column for the end."""
+    from scipy.sparse import csr_array
+
+    states = len(chain.reward)
+    return csr_array((chain.chance, chain.successor, chain.first), (states, states + 1), copy=True)
+
+
+def eliminate(chain: Table, discount: float, order: Indices, values: NDArray[np.float64]) -> None:
+    """Solve for the values of `order` in place, given those of the other states."""
+    from scipy.sparse import identity
+    from scipy.sparse.linalg import splu
+
+    onward = discount * transition_matrix(chain)[order]
+    values[order] = 0.0
+    system = (identity(len(order)) - onward[:, order]).tocsc()
+    # The diagonal dominates, so there is no need to pivot, and a map's symmetry keeps the fill low.
+    factors = splu(system, "MMD_AT_PLUS_A", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    values[order] = factors.solve(chain.reward[order, 0] + onward @ values)
