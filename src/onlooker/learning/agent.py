@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from onlooker.learning import implicit
 from onlooker.learning.guided import policy
-from onlooker.learning.memory import NONE, Memory, inlined, lean
+from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import STEP_ROOM, count, meet, meet_neighbours
 from onlooker.learning.queue import push
 from onlooker.learning.repair import continue_walk
@@ -15,17 +16,24 @@ from onlooker.learning.sweeping import sweep
 
 
 @lean
-def choose(memory: Memory) -> int:
-    """The action to take now, or NONE if Python has work to do first."""
+def waiting(memory: Memory) -> bool:
+    """Whether Python has work to do before the learner can go on."""
     now = memory.now[0]
-    if (
+    return bool(
         now.steps >= now.review_at
         or now.steps >= now.watch_at
         or now.states + STEP_ROOM > len(memory.states)
         or now.edges == len(memory.edges)
         or now.episodes == len(memory.episodes)
         or (memory.rules[0].reward_known and now.rewarded < now.states)
-    ):
+    )
+
+
+@lean
+def choose(memory: Memory) -> int:
+    """The action to take now, or NONE if the learner is `waiting`."""
+    now = memory.now[0]
+    if waiting(memory):
         return NONE
     if memory.rules[0].guided:
         now.action = policy.choose(memory, now.state)
@@ -40,7 +48,7 @@ def begin(memory: Memory, key: int) -> None:
     now = memory.now[0]
     known = now.states
     now.state, now.length, now.total, now.walk_left = meet(memory, key), 0, 0.0, 0
-    _enter(memory, now.state, known, np.bool_(False))
+    _enter(memory, now.state, known, False)
 
 
 @lean
@@ -89,7 +97,7 @@ def watch(memory: Memory, mentor: int, keys: NDArray[np.int64]) -> None:
             memory.states[target].sightings += 1
             meet_neighbours(memory, target)
             if source != NONE:
-                count(memory, source, row, target, 0.0, np.bool_(False))
+                count(memory, source, row, target, 0.0, False)
                 implicit.judge(memory, source)
                 push(memory, source, 1.0)
         source = target

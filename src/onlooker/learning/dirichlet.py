@@ -9,7 +9,8 @@ import itertools
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.learning.memory import MAX_EFFECTS, NONE, Memory, inlined, lean
+from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.memory import MAX_EFFECTS, NONE, Memory
 
 
 def neighbourhood(axes: int) -> NDArray[np.int64]:

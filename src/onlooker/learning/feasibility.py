@@ -3,7 +3,8 @@
 import math
 
 from onlooker.learning.dirichlet import posterior, successors
-from onlooker.learning.memory import Memory, lean
+from onlooker.learning.kernels import lean
+from onlooker.learning.memory import Memory
 
 
 @lean

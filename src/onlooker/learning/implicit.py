@@ -5,7 +5,8 @@ import math
 from onlooker.learning.confidence import lower_bound
 from onlooker.learning.dirichlet import expected_worth, posterior, prior_worth, successors
 from onlooker.learning.feasibility import feasible, may_duplicate
-from onlooker.learning.memory import NONE, Memory, lean
+from onlooker.learning.kernels import lean
+from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import draw, random_action
 from onlooker.learning.repair import attempt_repair, repairable
 

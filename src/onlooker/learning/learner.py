@@ -4,32 +4,37 @@ import math
 import time
 from collections.abc import Callable
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import gymnasium as gym
 import numpy as np
 from numpy.typing import ArrayLike
 
 from onlooker.errors import InputError
+from onlooker.files import PathLike
+from onlooker.learning.acting import best_action, read_mask
 from onlooker.learning.dirichlet import neighbourhood
 from onlooker.learning.explanation import Explanation, explain
+from onlooker.learning.guided.mimicry import Mimic
 from onlooker.learning.guided.review import Reviewer
 from onlooker.learning.history import History
-from onlooker.learning.implicit import greedy
 from onlooker.learning.interrupts import held_interrupts
 from onlooker.learning.loops import GridLoop, GymLoop
-from onlooker.learning.memory import NONE, RULES, Memory, new_memory
-from onlooker.learning.model import find, meet, with_effects, with_room
+from onlooker.learning.memory import RULES, Memory, new_memory
+from onlooker.learning.model import meet, with_effects, with_room
 from onlooker.learning.queue import push
 from onlooker.learning.settings import Settings
 from onlooker.learning.sweeping import sweep
-from onlooker.learning.watching import NEVER, Tape, with_mentors
+from onlooker.learning.watching import NEVER, Tape, presume_ends_good, with_mentors
 from onlooker.progress import progress
 from onlooker.worlds.grid import GridWorld
-from onlooker.worlds.mentors import StateMapping, read_mentors
+from onlooker.worlds.mentors import Episode, StateMapping, read_mentors
 from onlooker.worlds.spaces import action_range
 from onlooker.worlds.states import Coder, Discretiser, make_coder
 
+Reward = Callable[[Any], float]
+
+SURVEYED = 1 << 17  # with up to so many states, guided looks up a known reward in all at once
 SLICE = 0.05  # seconds between looks at Ctrl-C and the progress bar
 
 
@@ -52,55 +57,71 @@ class Learner:
         mentors: Any = (),
         method: str = "guided",
         *,
-        reward: Callable[[Any], float] | None = None,
+        reward: Reward | None = None,
         mapping: StateMapping | None = None,
         discretise: Discretiser | Coder | None = None,
         seed: int = 0,
         **settings: Any,
     ) -> None:
-        if not isinstance(env, gym.Env):
-            raise InputError(f"{env!r:.60} is not a Gymnasium environment; see gymnasium.make.")
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"seed cannot be {seed!r}; give a whole number from 0.")
-        self.env, self.settings = env, Settings.of(method=method, **settings)
-        self._reward, self._mapping = reward, mapping
-        actions, self._first_action = action_range(env.action_space)
-        if isinstance(env.unwrapped, GridWorld):
-            env.unwrapped.check_reachable()
+        _check_env(env)
+        chosen = Settings.of(method=method, **settings)
         watched = read_mentors(mentors, env, mapping)
         episodes = [episode for mentor in watched for episode in mentor]
-        self.coder = coder = make_coder(env.observation_space, episodes, discretise)
+        coder = make_coder(env.observation_space, episodes, discretise)
+        self._set_up(env, chosen, coder, int(seed), len(watched), reward, mapping)
+
+        memory = self._memory
+        if coder.geometric and not self._reviewer:
+            memory = with_effects(memory, neighbourhood(len(coder.sizes)))
+        states = math.prod(coder.sizes.tolist())
+        if reward is not None and (states <= SURVEYED if self._reviewer else chosen.head_start):
+            memory = with_room(memory, states)
+            for key in range(states):
+                meet(memory, key)
+        self._memory = memory
+        for mentor, shown in enumerate(watched):
+            self._queue(mentor, shown, chosen.live)
+        self._attend()
+
+    def _set_up(
+        self,
+        env: gym.Env[Any, Any],
+        settings: Settings,
+        coder: Coder,
+        seed: int,
+        mentors: int,
+        reward: Reward | None,
+        mapping: StateMapping | None,
+    ) -> None:
+        """Become a learner that has seen nothing."""
         if reward is not None and (not callable(reward) or coder.observation(0) is None):
             raise InputError("reward must be a function of observations that have no `discretise`.")
+        self.env, self.settings, self.coder, self.seed = env, settings, coder, seed
+        self._reward, self._mapping, self._tape = reward, mapping, Tape()
+        actions, self._first_action = action_range(env.action_space)
+        guided, exact = settings.method == "guided", all(axis.exact for axis in coder.axes)
+        self._reviewer = (
+            Reviewer(settings, coder.geometric, settings.pooling and exact) if guided else None
+        )
+        self._settled: Memory | None = None
+        continuous = guided and settings.pooling and not exact
+        self._mimic = Mimic(env.observation_space, actions) if continuous else None
 
-        own_seed, world_seed = np.random.SeedSequence(int(seed)).generate_state(2, np.uint64)
+        own_seed, world_seed = np.random.SeedSequence(seed).generate_state(2, np.uint64).tolist()
         self._loop: GridLoop | GymLoop
-        if type(env) is GridWorld and discretise is None:
-            self._loop = GridLoop(env, int(world_seed))
+        if type(env) is GridWorld and coder.discretise is None:
+            self._loop = GridLoop(env, world_seed)
         else:
-            self._loop = GymLoop(env, int(world_seed), coder.key, self._first_action)
+            self._loop = GymLoop(env, world_seed, coder.key, self._mimic)
 
-        memory = with_room(new_memory(actions, len(watched), coder.sizes))
-        memory.now["random"] = own_seed
-        guided = method == "guided"
-        known = {"reward_known": reward is not None, "guided": guided}
-        rules = vars(self.settings) | known | {"discount": self.settings.discount or 0.99}
+        self._memory = memory = with_room(new_memory(actions, mentors, coder.sizes))
+        memory.now["random"], memory.now["review_at"] = own_seed, 0 if guided else NEVER
+        rules = vars(settings) | {"reward_known": reward is not None, "guided": guided}
+        rules["discount"] = settings.discount or 0.99
         for name in rules.keys() & set(RULES.names or ()):
             memory.rules[name] = rules[name]
-        poolable = self.settings.pooling and all(axis.exact for axis in coder.axes)
-        self._reviewer = Reviewer(self.settings, coder.geometric, poolable) if guided else None
-        self._settled: Memory | None = None
-        memory.now["review_at"] = 0 if guided else NEVER
-        if coder.geometric and not guided:
-            memory = with_effects(memory, neighbourhood(len(coder.sizes)))
-        if self.settings.head_start and reward is not None:
-            memory = with_room(memory, int(coder.sizes.prod()))
-            for key in range(coder.sizes.prod()):
-                meet(memory, key)
-        self._memory, self._tape = memory, Tape()
-        for mentor, shown in enumerate(watched):
-            self._tape.add(mentor, [coder.keys(seen) for seen in shown], 0, self.settings.live)
-        self._attend()
 
     @property
     def steps(self) -> int:
@@ -135,15 +156,12 @@ class Learner:
 
     def act(self, observation: Any, mask: ArrayLike | None = None) -> int:
         """The best action known, among those that `mask` allows. Nothing is learnt."""
-        state = find(self._memory, self.coder.key(observation))
-        if self._reviewer:
-            if self._settled is None:
-                self._settled = Memory(*(part.copy() for part in self._memory.arrays()))
-                self._reviewer.replan(self._settled, self._tape.ends, False, 1e-3)
-            action = 0 if state == NONE else self._settled.states[state]["choice"]
-        else:
-            action = 0 if state == NONE else greedy(self._memory, state)
-        return self._first_action + int(action)
+        key, allowed = self.coder.key(observation), read_mask(mask, len(self._memory.actions))
+        if self._mimic and self._mimic.leads:
+            action = self._mimic.copy(observation)
+            if allowed is None or allowed[action]:
+                return self._first_action + action
+        return self._first_action + best_action(self._opinion(), key, allowed, self.coder)
 
     def watch(self, episodes: Any, mentor: int = 0) -> None:
         """Show more episodes, of a mentor seen before or of the next new one."""
@@ -151,15 +169,59 @@ class Learner:
         if not isinstance(mentor, Integral) or not 0 <= mentor <= known:
             raise InputError(f"There is no mentor {mentor!r}; give a number from 0 to {known}.")
         (shown,) = read_mentors([episodes], self.env, self._mapping)
-        keys = [self.coder.keys(episode) for episode in shown]
+        self._queue(mentor, shown, live=False)
         self._memory = with_mentors(self._memory, mentor + 1)
-        self._tape.add(mentor, keys, self.steps, live=False)
         self._attend()
 
     def explain(self) -> Explanation:
         """Where it follows a mentor, where it could not, and the bridges that it built."""
-        mentors = self._memory.rows.shape[1] - len(self._memory.actions)
-        return explain(self._memory, [1.0] * mentors, self._observation)
+        return explain(self._opinion(), self._tape.ends, self._observation)
+
+    def save(self, path: PathLike) -> None:
+        """Write all that it knows, and its place in the episode, to one NumPy archive."""
+        from onlooker.learning.saved import Saved
+
+        bookmark = self._loop.bookmark()
+        Saved(
+            self.settings, self.seed, self.coder, self._memory, self._tape, bookmark, self._mimic
+        ).write(path)
+
+    @classmethod
+    def load(
+        cls,
+        path: PathLike,
+        env: gym.Env[Any, Any],
+        *,
+        reward: Reward | None = None,
+        mapping: StateMapping | None = None,
+        discretise: Discretiser | None = None,
+    ) -> Self:
+        """A saved learner, to go on as if never stopped. Give again any functions that it had."""
+        from onlooker.learning.saved import Archive
+
+        _check_env(env)
+        archive, learner = Archive(path), cls.__new__(cls)
+        coder = archive.coder(env, discretise, reward is not None)
+        learner._set_up(
+            env, archive.settings, coder, archive.seed, archive.mentors, reward, mapping
+        )
+        learner._memory = archive.memory(learner._memory)
+        learner._tape = archive.tape(learner._memory)
+        if learner._mimic:
+            archive.fill(learner._mimic)
+        learner._loop.restore(learner._memory, archive.bookmark())
+        return learner
+
+    def _queue(self, mentor: int, episodes: list[Episode], live: bool) -> None:
+        self._tape.add(mentor, [self.coder.keys(seen) for seen in episodes], self.steps, live)
+        if self._mimic:
+            self._mimic.watch(episodes)
+
+    def _opinion(self) -> Memory:
+        """The memory to act on: for `guided`, one that has planned with no thought of exploring."""
+        if self._reviewer and self._settled is None:
+            self._settled = self._reviewer.settle(self._memory, self._tape.ends)
+        return self._settled or self._memory
 
     def _observation(self, state: int) -> Any:
         key = int(self._memory.states[state].key)
@@ -179,6 +241,21 @@ class Learner:
             self._memory, shown = self._tape.show(self._memory)
             self._memory = with_room(self._memory)
         memory = self._memory
+        self._look_up_rewards()
+        now.watch_at, self._settled = self._tape.next_due, None
+        if not self._reviewer:
+            if shown and self._reward is None:
+                presume_ends_good(memory, self._tape.ends)
+            if shown or not now.steps:
+                sweep(
+                    memory, self.settings.backups * (shown if now.steps else 20 * int(now.states))
+                )
+        elif shown or now.steps >= now.review_at:
+            self._memory = with_room(self._reviewer.review(memory, self._tape.ends))
+            self._look_up_rewards()
+
+    def _look_up_rewards(self) -> None:
+        memory, now = self._memory, self._memory.now[0]
         while self._reward is not None and now.rewarded < now.states:
             there = memory.states[now.rewarded]
             reward = float(self._reward(self.coder.observation(there.key)))
@@ -189,14 +266,11 @@ class Learner:
             if reward:
                 push(memory, int(now.rewarded), 1.0)
             now.rewarded += 1
-        now.watch_at, self._settled = self._tape.next_due, None
-        if self._reviewer:
-            if shown or now.steps >= now.review_at:
-                self._memory = with_room(self._reviewer.review(memory, self._tape.ends))
-            return
-        if shown and self._reward is None:
-            states, votes = np.unique(self._tape.ends[:, 1], return_counts=True)
-            unvisited = memory.states["arrivals"][states] == 0
-            memory.states["prize"][states] = unvisited * votes / votes.max(initial=1)
-        if shown or not now.steps:
-            sweep(memory, self.settings.backups * (shown if now.steps else 20 * int(now.states)))
+
+
+def _check_env(env: object) -> None:
+    if not isinstance(env, gym.Env):
+        raise InputError(f"{env!r:.60} is not a Gymnasium environment; see gymnasium.make.")
+    action_range(env.action_space)
+    if isinstance(env.unwrapped, GridWorld):
+        env.unwrapped.check_reachable()

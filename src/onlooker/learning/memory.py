@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.jit import kernel
 from onlooker.learning.bundle import Bundle, register
 
 Records = NDArray[Any]
@@ -20,10 +19,6 @@ NONE = -1
 MAX_STATES = 1 << 23
 MAX_ROWS = 1 << 26  # states times (actions + mentors)
 MAX_EFFECTS = 32
-
-# Learning kernels allocate nothing, so they can do without reference counts, their main cost.
-lean = kernel(_nrt=False)
-inlined = kernel(_nrt=False, forceinline=True)
 
 
 def _record(**fields: str) -> np.dtype[Any]:
@@ -74,6 +69,7 @@ LINK = _record(
     doubt="f4",  # guided: the chance that it would still be untaken, were it open
     chance="f4",  # guided: how far plans rely on it
     taken="?",  # by the learner
+    barred="?",  # guided: the mask forbids every action that has this effect
     shown="?",  # by a mentor
 )
 ACTION = _record(
@@ -87,6 +83,7 @@ ACTION = _record(
 EFFECT = _record(
     shift="i8",  # the change of key
     open="f8",  # guided: the share of its links that are open, of those that lead to floor
+    allowed="f8",  # guided: the share of states where the mask lets it be attempted
     gain="f8",  # guided: scratch for a backup
     leave="f8",
 )
@@ -103,6 +100,9 @@ RULES = _record(  # the settings, and what guided's reviews derive from the data
     floor_unseen="f8",  # the share of states that can be entered, where no mentor was
     floor_watched="f8",  # and where one was
     open_shown="f8",  # the share of open links among those that a mentor took
+    wariness="i8",  # plans rely on a link by this power of its chance
+    venture="f8",  # how far plans rely on states that nobody has vouched for
+    despair="f8",  # the value of a state where nothing is known or hoped
     risk="f8",  # the share of hazards among states where no mentor was
     curiosity="f8",  # the least promise of any state
     novelty="f8",  # the share of its promise that a first visit earns

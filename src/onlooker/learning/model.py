@@ -6,16 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.errors import InputError
-from onlooker.learning.memory import (
-    MAX_EFFECTS,
-    MAX_ROWS,
-    MAX_STATES,
-    NONE,
-    Memory,
-    inlined,
-    lean,
-    resized,
-)
+from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.memory import MAX_EFFECTS, MAX_ROWS, MAX_STATES, NONE, Memory, resized
 
 STEP_ROOM = 2 * (MAX_EFFECTS + 1)  # the most states that one step can add
 
@@ -72,7 +64,7 @@ def meet(memory: Memory, key: int) -> int:
 def meet_neighbours(memory: Memory, state: int) -> None:
     for effect in range(len(memory.effects)):
         if memory.links[state, effect].ahead == NONE:
-            key = shifted(memory, memory.states[state].key, effect, np.int64(1))
+            key = shifted(memory, memory.states[state].key, effect, 1)
             if key != NONE:
                 meet(memory, key)
 
@@ -147,7 +139,7 @@ def random_action(memory: Memory, state: int) -> int:
 
 
 @lean
-def _index(memory: Memory, relink: bool) -> None:
+def index(memory: Memory, relink: bool) -> None:
     for state in range(memory.now[0].states):
         memory.slots[slot_of(memory, memory.states[state].key)] = state
         if relink:
@@ -183,7 +175,7 @@ def with_room(memory: Memory, states: int = 0, edges: int = 0) -> Memory:
             slots=np.full(2 << size.bit_length(), NONE, np.int32),
             scratch=np.zeros(2 * size, np.int32),
         )
-        _index(memory, False)
+        index(memory, False)
     needed = int(now["edges"]) + edges + 1
     if needed > len(memory.edges):
         memory = replace(memory, edges=resized(memory.edges, max(2 * needed, 1024)))
@@ -204,7 +196,7 @@ def with_effects(memory: Memory, moves: NDArray[np.int64]) -> Memory:
         links=resized(memory.links, len(memory.links), len(effects)),
         pool=resized(memory.pool, len(memory.pool), len(effects)),
     )
-    _index(memory, True)
+    index(memory, True)
     return memory
 
 

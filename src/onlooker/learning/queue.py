@@ -1,6 +1,7 @@
 """The priority queue of states that wait for a backup: a binary heap, highest first."""
 
-from onlooker.learning.memory import NONE, Memory, inlined, lean
+from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.memory import NONE, Memory
 
 
 @inlined

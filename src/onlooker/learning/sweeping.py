@@ -2,7 +2,8 @@
 
 from onlooker.learning.guided.backup import backup
 from onlooker.learning.implicit import augmented_backup
-from onlooker.learning.memory import NONE, Memory, lean
+from onlooker.learning.kernels import lean
+from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.queue import pop, push
 
 NEGLIGIBLE = 0.05  # of what one step's delay costs

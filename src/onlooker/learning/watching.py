@@ -59,6 +59,13 @@ class Tape:
         return memory, len(shown)
 
 
+def presume_ends_good(memory: Memory, ends: NDArray[np.int64]) -> None:
+    """Until it is visited, a state is worth up to 1, by how often mentors' episodes end there."""
+    states, votes = np.unique(ends[:, 1], return_counts=True)
+    unvisited = memory.states["arrivals"][states] == 0
+    memory.states["prize"][states] = unvisited * votes / votes.max(initial=1)
+
+
 def with_mentors(memory: Memory, mentors: int) -> Memory:
     """The same memory, with rows for at least so many mentors."""
     rows = max(len(memory.actions) + mentors, memory.rows.shape[1])

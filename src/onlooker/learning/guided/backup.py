@@ -2,7 +2,8 @@
 
 import math
 
-from onlooker.learning.memory import NONE, Memory, inlined, lean
+from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import likeliest
 
 
@@ -18,14 +19,15 @@ def _look_ahead(memory: Memory, state: int) -> None:
             if there.ends or not there.unsettled:
                 ahead = rules.ending if there.ends else there.value
                 worth = there.reward - rules.wage + rules.discount * ahead
-                if not there.visited:
-                    if there.ends:
-                        worth = max(worth, rules.curiosity * rules.novelty)
-                    if there.prize:
-                        worth = there.prize if there.ends else max(worth, there.prize)
-                    elif not there.sightings:
-                        worth += rules.risk * (min(rules.ending, 0.0) - worth)
+                if there.prize:
+                    worth = there.prize if there.ends else max(worth, there.prize)
+                if there.ends and not there.visited:
+                    worth = max(worth, rules.curiosity * rules.novelty)
                 effect.gain, effect.leave = link.chance * worth, link.chance
+            if rules.risk and not (there.visited or there.sightings):
+                fall = rules.risk * there.floor
+                effect.gain += fall * (min(rules.ending, 0.0) - effect.gain)
+                effect.leave += fall * (1 - effect.leave)
 
 
 @inlined
@@ -40,6 +42,8 @@ def _predicted(memory: Memory, state: int, action: int) -> float:
         for effect in range(len(memory.effects)):
             gain += memory.pool[action, effect] * memory.effects[effect].gain
             leave += memory.pool[action, effect] * memory.effects[effect].leave
+        if leave > 1:  # effects that are each sure in their own places, and here are all possible
+            gain, leave = gain / leave, 1.0
         gain += (1 - leave) * min(memory.states[state].reward - rules.wage, 0.0)
         gain, leave = gain * row.fit, leave * row.fit
     at = row.first if row.fit < 1 else NONE
@@ -74,7 +78,7 @@ def backup(memory: Memory, state: int) -> float:
                 lure, experiment = row.lure, action
     if not here.visited:
         lure = max(lure, rules.novelty)
-    hope = lure * max(here.promise, rules.curiosity)
+    hope = rules.despair + lure * max(here.promise, rules.curiosity)
     here.trying = hope > best
     if here.trying:
         here.choice = experiment
@@ -90,7 +94,7 @@ def step_worth(memory: Memory, value: float) -> float:
 
 @lean
 def heading(memory: Memory, state: int) -> int:
-    """Where a state's choice most likely leads; NONE for an experiment or the episode's end."""
+    """Where a state's choice most likely leads; NONE for an experiment."""
     here = memory.states[state]
     row, best, most = memory.rows[state, here.choice], NONE, 0.0
     if here.trying:
@@ -102,4 +106,4 @@ def heading(memory: Memory, state: int) -> int:
                 best, most = link.ahead, memory.pool[here.choice, effect]
     else:
         best = likeliest(memory, state, here.choice)
-    return NONE if best == NONE or memory.states[best].ends else best
+    return best

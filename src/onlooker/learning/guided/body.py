@@ -10,7 +10,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.learning.memory import NONE, Memory, inlined, lean
+from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.memory import NONE, Memory
 
 SURE = 0.97  # the most that one failed attempt proves
 FREAK = 1e-4  # the chance of an outcome that the pool has no place for
@@ -24,18 +25,14 @@ def _open_rate(memory: Memory, state: int, effect: int) -> float:
 
 
 @inlined
-def _floor_rate(memory: Memory, state: int) -> float:
-    rules = memory.rules[0]
-    return float(rules.floor_watched if memory.states[state].sightings else rules.floor_unseen)
-
-
-@inlined
 def passable(memory: Memory, state: int, effect: int) -> float:
     """The chance that an attempt along this link would succeed."""
     link = memory.links[state, effect]
-    if link.taken or link.ahead == NONE:
+    if link.taken or link.barred or link.ahead == NONE:
         return 1.0 if link.taken else 0.0
     rate = _open_rate(memory, state, effect)
+    if not (link.shown or memory.states[state].visited):
+        rate *= memory.effects[effect].allowed
     return float(
         memory.states[link.ahead].floor * rate * link.doubt / (rate * link.doubt + 1 - rate)
     )
@@ -45,60 +42,59 @@ def passable(memory: Memory, state: int, effect: int) -> float:
 def weigh_links(memory: Memory, state: int) -> None:
     """Count the tries that should have taken each link out of a state, and did not."""
     for effect in range(len(memory.effects)):
-        link, doubt, able = memory.links[state, effect], 1.0, 0.0
+        link, doubt, able = memory.links[state, effect], 1.0, False
         if not link.taken:
             for action in range(memory.rules[0].actions):
                 row, share = memory.rows[state, action], memory.pool[action, effect]
-                able += 0.0 if row.masked else share
+                able |= share > 0 and not row.masked
                 if row.count and share:
                     doubt *= (1 - SURE * share) ** row.count
-            link.doubt = doubt if able else 0.0
+            link.doubt, link.barred = doubt, not able
 
 
 @lean
 def weigh_floor(memory: Memory, state: int) -> None:
     """Judge whether a state can be entered, and so how far to rely on each link into it."""
-    there, rules, prior = memory.states[state], memory.rules[0], _floor_rate(memory, state)
-    floor = prior
+    there, rules = memory.states[state], memory.rules[0]
+    prior = rules.floor_watched if there.sightings else rules.floor_unseen
+    floor, beside_route = prior, False
     for effect in range(len(memory.effects)):
-        source = memory.links[state, effect].behind
+        source, ahead = memory.links[state, effect].behind, memory.links[state, effect].ahead
         if source != NONE:
-            floor *= 1 - _open_rate(memory, source, effect) * (
-                1 - memory.links[source, effect].doubt
-            )
+            doubt = memory.links[source, effect].doubt
+            floor *= 1 - _open_rate(memory, source, effect) * (1 - doubt)
+            beside_route |= memory.states[source].sightings > 0
+        beside_route |= ahead != NONE and memory.states[ahead].sightings > 0
     there.floor = 1.0 if there.visited else floor / (floor + 1 - prior)
+    # A way through the unknown is open only if all of it is, so it is trusted less than its parts.
+    vouched = there.visited or there.sightings or (beside_route and not rules.found)
     for effect in range(len(memory.effects)):
         source = memory.links[state, effect].behind
         if source != NONE:
+            link = memory.links[source, effect]
             chance = passable(memory, source, effect)
-            if memory.links[source, effect].taken:
-                chance = 1.0
-            elif rules.exploring:  # whatever has not been put in doubt is taken to be clear
-                chance = min(1.0, chance / (prior * _open_rate(memory, source, effect) ** 0.25))
-                chance *= chance
-            elif rules.found and not (there.visited or there.sightings):
-                chance = 0.5 * chance**3
+            if rules.exploring:  # whatever has not been put in doubt is taken to be clear
+                link.chance = min(1.0, chance / prior) ** 2 if not link.taken else 1.0
             else:
-                chance *= chance
-            memory.links[source, effect].chance = chance
+                link.chance = chance**rules.wariness * (1.0 if vouched else rules.venture)
 
 
 @lean
 def evidence(memory: Memory, state: int, action: int) -> float:
     """The log Bayes factor for a row's outcomes coming from the pool, not from a law of its own."""
     row = memory.rows[state, action]
-    stay = 1.0
+    leave = 0.0
     for effect in range(len(memory.effects)):
-        stay -= memory.pool[action, effect] * passable(memory, state, effect)
+        leave += memory.pool[action, effect] * passable(memory, state, effect)
     total, at = math.lgamma(row.count + 1.0), row.first
     while at != NONE:
         edge = memory.edges[at]
         there, chance = memory.states[edge.target], FREAK
         if abs(edge.reward - there.reward) <= 0.01 * abs(edge.reward) and edge.ended == there.ends:
             if edge.target == state:
-                chance = max(stay, 0.01)
+                chance = max(1 - leave, 0.01)
             elif edge.effect != NONE:
-                chance = max(memory.pool[action, edge.effect], 0.01)
+                chance = max(memory.pool[action, edge.effect] / max(leave, 1.0), 0.01)
         own = 0.5 * chance + 0.05
         total += edge.count * math.log(chance) + math.lgamma(own) - math.lgamma(edge.count + own)
         at = edge.next
@@ -131,49 +127,63 @@ def weigh_state(memory: Memory, state: int) -> None:
 
 
 @lean
-def refit(memory: Memory, sums: NDArray[np.float64]) -> None:
-    """One round of expectation and maximisation. `sums` is room for [2, action + 1, effect + 2]."""
-    rules, states, actions = memory.rules[0], memory.now[0].states, memory.rules[0].actions
-    effects = len(memory.effects)
-    hits, tries = sums[0], sums[1]
+def refit_pool(memory: Memory, hits: NDArray[np.float64], tries: NDArray[np.float64]) -> None:
+    """Estimate the pool from the attempts that could succeed. `hits` and `tries` start as zeros."""
+    actions, effects = memory.pool.shape
     for at in range(memory.now[0].edges):
         edge = memory.edges[at]
         if edge.row < actions and edge.effect != NONE:
             count = memory.rows[edge.source, edge.row].count
             hits[edge.row, edge.effect] += edge.count * min(1.0, ENOUGH / count)
-    shown = shown_tests = 0.0
-    for state in range(states):
+    for state in range(memory.now[0].states):
         for effect in range(effects if memory.states[state].visited else 0):
-            link, chance = memory.links[state, effect], passable(memory, state, effect)
+            chance = passable(memory, state, effect)
             for action in range(actions):
                 tries[action, effect] += chance * min(memory.rows[state, action].count, ENOUGH)
-            if link.ahead != NONE:
-                there = memory.states[link.ahead]
-                tested = 1.0 if link.taken else 1.0 - link.doubt
-                if link.shown:
-                    shown += link.taken
-                    shown_tests += tested * there.floor
-                else:
-                    hits[actions, effect] += link.taken
-                    tries[actions, effect] += tested * there.floor
-                kind = effects + (there.sightings > 0)
-                hits[actions, kind] += tested * there.floor
-                tries[actions, kind] += tested
-    rules.open_shown = (shown + 4.9) / (shown_tests + 5)
-    rules.floor_unseen = (hits[actions, effects] + 3) / (tries[actions, effects] + 4)
-    rules.floor_watched = (hits[actions, effects + 1] + 9.8) / (tries[actions, effects + 1] + 10)
-    for effect in range(effects):
-        memory.effects[effect].open = (hits[actions, effect] + 1.9) / (tries[actions, effect] + 2)
     for action in range(actions):
-        total = 0.0
         for effect in range(effects):
             memory.pool[action, effect] = hits[action, effect] / max(tries[action, effect], 1e-9)
-            total += memory.pool[action, effect]
-        for effect in range(effects):
-            memory.pool[action, effect] /= max(total, 1.0)
-    for state in range(states):
+    for state in range(memory.now[0].states):
         if memory.states[state].visited:
             weigh_links(memory, state)
+
+
+@lean
+def refit_terrain(memory: Memory) -> None:
+    """Estimate how often states are floor, and how often links to floor are open."""
+    rules, states = memory.rules[0], memory.now[0].states
+    unseen, unseen_tests, watched, watched_tests = 3.0, 4.0, 9.8, 10.0
+    for state in range(states):
+        there, doubt = memory.states[state], 1.0
+        for effect in range(len(memory.effects)):
+            if memory.links[state, effect].behind != NONE:
+                doubt *= memory.links[memory.links[state, effect].behind, effect].doubt
+        tested = 1.0 if there.visited else 1.0 - doubt
+        if there.sightings:
+            watched, watched_tests = watched + there.visited, watched_tests + tested
+        else:
+            unseen, unseen_tests = unseen + there.visited, unseen_tests + tested
+    rules.floor_unseen, rules.floor_watched = unseen / unseen_tests, watched / watched_tests
+    shown, shown_tests = 4.9, 5.0
+    for effect in range(len(memory.effects)):
+        taken, tests, allowed, visits = 1.9, 2.0, 1.0, 1.0
+        for state in range(states):
+            link, here = memory.links[state, effect], memory.states[state]
+            if link.ahead != NONE and here.visited and not here.ends:
+                allowed, visits = allowed + (link.taken or not link.barred), visits + 1
+            if link.ahead != NONE and (link.taken or link.doubt < 1):
+                there = memory.states[link.ahead]
+                floor = 1.0 if there.visited else there.floor if there.sightings else 0.0
+                tested = 1.0 if link.taken else (1.0 - link.doubt) * floor
+                if link.shown:
+                    shown, shown_tests = shown + link.taken, shown_tests + tested
+                else:
+                    taken, tests = taken + link.taken, tests + tested
+        memory.effects[effect].open, memory.effects[effect].allowed = (
+            taken / tests,
+            allowed / visits,
+        )
+    rules.open_shown = shown / shown_tests
 
 
 @lean

@@ -4,45 +4,57 @@ from collections import Counter
 
 import numpy as np
 
-from onlooker.learning.memory import MAX_EFFECTS, NONE, Memory, lean
+from onlooker.learning.kernels import lean
+from onlooker.learning.memory import MAX_EFFECTS, NONE, Memory
 from onlooker.learning.model import STEP_ROOM, meet_neighbours, state_limit, with_effects, with_room
 
-RECENT = 2000  # edges looked at
+RECENT = 4000  # edges looked at
 COMMON = 0.05  # of an action's moves
+FLUKE = 0.05  # the chance of finding a displacement in labels that mean nothing
 
 
 def adopt_effects(memory: Memory, geometric: bool) -> Memory:
-    """Add the displacements that recur too often for chance. Mere labels have none."""
-    edges = memory.edges[: memory.now[0]["edges"]]
-    edges = edges[(edges["row"] < len(memory.actions)) & (edges["source"] != edges["target"])]
-    edges = edges[-RECENT:]
-    loose = edges[edges["effect"] == NONE]
-    if not len(loose) or len(memory.effects) == MAX_EFFECTS:
+    """Add the displacements that are common for some action, and too common to be chance."""
+    edges, actions = memory.edges[: memory.now[0]["edges"]][-RECENT:], len(memory.actions)
+    moved, row = edges["source"] != edges["target"], edges["row"]
+    loose = moved & (row < actions) & (edges["effect"] == NONE)
+    if not loose.any() or len(memory.effects) == MAX_EFFECTS:
         return memory
     sizes, keys = memory.moves[0], memory.states["key"]
+    before, after = keys[edges["source"]], keys[edges["target"]]
+    if not geometric:  # then mentors' moves are evidence too, but a pair of states counts once
+        pairs = edges["source"].astype(np.int64) * len(keys) + edges["target"]
+        distinct = np.unique(pairs[moved], return_index=True)[1]
+        shifts, which = np.unique(after - before, return_inverse=True)
+        counts = np.bincount(which[moved][distinct], minlength=len(shifts))
+        loose &= counts[which] >= _beyond_chance(len(distinct), float(sizes[0]))
     strides = np.cumprod([1, *sizes[:-1]])
-    before, after = (keys[loose[end], None] // strides % sizes for end in ("source", "target"))
-    moves = np.bincount(edges["row"]).tolist()
-    seen = Counter(zip(loose["row"].tolist(), map(tuple, (after - before).tolist()), strict=True))
-    labels, adopted = float(sizes.prod()), {}
-    for (action, move), count in seen.most_common():
-        by_chance = moves[action] * (2 * moves[action] / labels) ** min(count - 1, 20)
-        if count >= COMMON * moves[action] and (geometric or by_chance < 0.05):
-            adopted[move] = None
-    if not adopted:
-        return memory
-    return with_effects(memory, np.array(list(adopted)[: MAX_EFFECTS - len(memory.effects)]))
+    steps = after[loose, None] // strides % sizes - before[loose, None] // strides % sizes
+    seen = Counter(zip(row[loose].tolist(), map(tuple, steps.tolist()), strict=True))
+    moves = np.bincount(row[moved])
+    common = {step: None for (action, step), n in seen.most_common() if n >= COMMON * moves[action]}
+    adopted = list(common)[: MAX_EFFECTS - len(memory.effects)]
+    return with_effects(memory, np.array(adopted)) if adopted else memory
 
 
-def widen(memory: Memory) -> Memory:
-    """Number the states around those seen, and more rings of them the longer the learner has run."""
+def _beyond_chance(pairs: int, labels: float) -> int:
+    """So many pairs of random labels are unlikely to differ by the same amount (Poisson)."""
+    count, expected = 1, 2.0 * pairs
+    while expected > FLUKE and count <= pairs:
+        count += 1
+        expected *= pairs / labels / count
+    return count
+
+
+def widen(memory: Memory, extra: int) -> Memory:
+    """Number the states around those seen, and about `extra` more in rings around them."""
     if not len(memory.effects):
         return memory
     now = memory.now[0]
     states = memory.states[: now["states"]]
     seen = np.count_nonzero(states["visited"] | (states["sightings"] > 0))
     most = min(int(memory.moves[0].prod()), state_limit(memory) // 4)
-    wanted = min(most, seen * (1 + len(memory.effects)) + int(now["steps"]))
+    wanted = min(most, seen * (1 + len(memory.effects)) + extra)
     if wanted > now["states"]:
         memory = with_room(memory, wanted - int(now["states"]) + STEP_ROOM)
         _widen(memory, wanted)

@@ -5,10 +5,9 @@ prop one another up, and fall a step at a time. So their values are forgotten an
 the best outward, as in Dijkstra's algorithm.
 """
 
-import numpy as np
-
 from onlooker.learning.guided.backup import backup, heading, step_worth
-from onlooker.learning.memory import NONE, Memory, inlined, lean
+from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.queue import pop, push
 
 SETTLED = 0.1  # steps' worth of change, below which a pass is the last
@@ -31,27 +30,27 @@ def _rebuild(memory: Memory, size: int, passes: int) -> None:
         states[memory.queue[place].state].place = NONE
     now.waiting = 0
     for place in range(size):
-        _offer(memory, np.int64(region[place]))
+        _offer(memory, region[place])
     for place in range(size):
         value = memory.queue[0].priority
         region[place] = state = pop(memory)
         states[state].value, states[state].unsettled = value, False
         for effect in range(len(memory.effects)):
             if memory.links[state, effect].behind != NONE:
-                _offer(memory, np.int64(memory.links[state, effect].behind))
+                _offer(memory, memory.links[state, effect].behind)
         at, last = states[state].inbound, NONE
         while at != NONE:
             edge = memory.edges[at]
             if edge.effect == NONE and edge.row < memory.rules[0].actions and edge.source != last:
                 last = edge.source
-                _offer(memory, np.int64(last))
+                _offer(memory, last)
             at = edge.next_inbound
     for _ in range(passes):
         now.effort -= size
         settled = True
         for place in range(size):
             here = states[region[place]]
-            old, here.value = here.value, backup(memory, np.int64(region[place]))
+            old, here.value = here.value, backup(memory, region[place])
             settled &= abs(here.value - old) <= SETTLED * step_worth(memory, old)
         if settled:
             break
@@ -102,7 +101,7 @@ def _holds(memory: Memory, state: int, steps: int) -> bool:
         if old - here.value > STALE * step_worth(memory, old):
             return False
         state = heading(memory, state) if steps > 1 else NONE
-        if state == NONE:
+        if state == NONE or memory.states[state].ends:
             break
     return True
 
@@ -114,7 +113,7 @@ def reconsider(memory: Memory, state: int) -> None:
     steps = 8 if now.news else 1
     while not _holds(memory, state, steps) and now.effort > 0:
         size = _surround(memory, state, wanted)
-        _rebuild(memory, size, np.int64(3))
+        _rebuild(memory, size, 3)
         now.drift += 1
         if size < wanted:
             break

@@ -2,13 +2,12 @@
 
 import math
 
-import numpy as np
-
 from onlooker.learning.guided.backup import backup
 from onlooker.learning.guided.body import weigh_row, weigh_state
 from onlooker.learning.guided.planning import plan, reconsider
 from onlooker.learning.guided.promise import share_promise
-from onlooker.learning.memory import NONE, Memory, inlined, lean
+from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import draw, random_action
 
 EFFORT = 100  # backups earned by each step
@@ -89,7 +88,7 @@ def enter(memory: Memory, state: int, known: int) -> None:
 def digest(memory: Memory, at: int, reward_changed: bool) -> bool:
     """Take in a step along an edge. Returns whether the model has changed enough to matter."""
     now, edge = memory.now[0], memory.edges[at]
-    source, action, target = np.int64(edge.source), np.int64(edge.row), np.int64(edge.target)
+    source, action, target = edge.source, edge.row, edge.target
     row, record = memory.rows[source, action], memory.actions[action]
     now.effort += EFFORT
     if edge.count == 1 and target != source:

@@ -1,12 +1,8 @@
 """Optimism shaped by the mentors: an experiment promises more, the further along their route."""
 
-import numpy as np
-
-from onlooker.learning.memory import NONE, Memory, inlined, lean
+from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.queue import pop, push
-
-PACE = 4.0  # steps that it is presumed to take to learn one of a mentor's
-STRAY = 6.0  # and to make up for one step away from the route
 
 
 @inlined
@@ -17,8 +13,8 @@ def _raise(memory: Memory, state: int, promise: float) -> None:
 
 
 @lean
-def spread_promise(memory: Memory) -> None:
-    """Carry promise back along the mentors' moves and, fading faster, out to either side."""
+def spread_promise(memory: Memory, kept: float) -> None:
+    """Carry promise back along the mentors' moves, `kept` a step, and out to either side."""
     rules, now = memory.rules[0], memory.now[0]
     for place in range(now.waiting):
         memory.states[memory.queue[place].state].place = NONE
@@ -28,20 +24,20 @@ def spread_promise(memory: Memory) -> None:
             push(memory, state, memory.states[state].promise)
     while now.waiting:
         state = pop(memory)
-        along = memory.states[state].promise * rules.discount**PACE
+        along = memory.states[state].promise * kept
         aside = memory.states[state].promise * rules.fade
         at = memory.states[state].inbound
         while at != NONE:
             edge = memory.edges[at]
-            _raise(memory, np.int64(edge.source), aside if edge.row < rules.actions else along)
+            _raise(memory, edge.source, aside if edge.row < rules.actions else along)
             at = edge.next_inbound
         for row in range(memory.rows.shape[1]):
             at = memory.rows[state, row].first
             while at != NONE:
-                _raise(memory, np.int64(memory.edges[at].target), aside)
+                _raise(memory, memory.edges[at].target, aside)
                 at = memory.edges[at].next
         for effect in range(len(memory.effects) if memory.states[state].floor > 0.5 else 0):
-            _raise(memory, np.int64(memory.links[state, effect].ahead), aside)
+            _raise(memory, memory.links[state, effect].ahead, aside)
 
 
 @inlined

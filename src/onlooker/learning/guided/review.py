@@ -1,72 +1,97 @@
 """Now and then the guided learner takes stock: of its body, its rewards, its mentors, its budget."""
 
 import math
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.learning.guided.body import refit, reweigh
+from onlooker.learning.guided.body import refit_pool, refit_terrain, reweigh
 from onlooker.learning.guided.effects import adopt_effects, widen
 from onlooker.learning.guided.planning import SMALL_WORK, plan
-from onlooker.learning.guided.promise import STRAY, spread_promise
+from onlooker.learning.guided.promise import spread_promise
 from onlooker.learning.memory import Memory, Records
 from onlooker.learning.settings import Settings
 
 PATIENCE = 4  # the discount's horizon, in episodes
+PACE = 4.0  # steps that it is presumed to take, at first, to learn one step of a mentor's
+STRAY = 1.5  # a step away from the route, in steps along it
+TIRING = 10  # episodes' worth of steps after which the route counts for half as much
 CURIOSITY = 0.1  # the promise of a state that no mentor speaks for, as a share of a goal's worth
 
 
 @dataclass(frozen=True)
 class Reviewer:
+    """`ends`, throughout, is [mentor, state, length] for each of the mentors' episodes."""
+
     settings: Settings
     geometric: bool
     poolable: bool
 
     def review(self, memory: Memory, ends: NDArray[np.int64]) -> Memory:
-        """`ends` is [mentor, state, length] for each of the mentors' episodes."""
+        """Refit, decide whether to explore, plan, and say when to do so again."""
         now, rules = memory.now[0], memory.rules[0]
         _set_scales(memory, ends, self.settings.discount)
         exploring = self.settings.optimism and _budget(memory)
         if self.poolable:
             memory = adopt_effects(memory, self.geometric)
             if exploring or not rules["found"]:
-                memory = widen(memory)
-        self.replan(memory, ends, exploring)
+                memory = widen(memory, int(now["steps"]))
+        _replan(memory, ends, wariness=2, hope=float(self.settings.optimism))
+        if exploring:
+            _embolden(memory)
         steps = int(now["steps"])
         now["effort"] = max(now["effort"], 10 * SMALL_WORK)
         now["review_after"] = steps + steps // 2 + 16
         now["review_at"] = now["review_after"] + (steps // 2 if rules["found"] else 0)
         return memory
 
-    def replan(
-        self, memory: Memory, ends: NDArray[np.int64], exploring: bool, hope: float = 1.0
-    ) -> None:
-        now, rules = memory.now[0], memory.rules[0]
-        states = memory.states[: now["states"]]
-        rules["exploring"] = False
-        rules["slip"] = (now["slips"] + 0.5) / (now["repeats"] + 2)
-        for _ in range(2 if len(memory.effects) else 0):
-            refit(memory, np.zeros((2, len(memory.actions) + 1, len(memory.effects) + 2)))
-            reweigh(memory)
-        if not len(memory.effects):
-            reweigh(memory)
-        worth = _set_prizes(memory, ends)
-        hope *= self.settings.optimism
-        rules["curiosity"], rules["novelty"] = CURIOSITY * worth * hope, rules["discount"]
-        rules["fade"] = rules["discount"] ** STRAY
-        states["promise"] *= max(hope, 1e-3)
-        spread_promise(memory)
-        plan(memory)
-        if exploring:
-            discount = rules["discount"]
-            gain = math.exp(min(rules["boldness"] * (1 - discount), 5))
-            states["promise"] = np.maximum(states["promise"], gain * states["value"])
-            rules["novelty"] = 1 / (1 + (1 - discount) * np.count_nonzero(states["visited"]))
-            rules["exploring"], rules["fade"], rules["risk"] = True, discount**2, 0.0
-            if len(memory.effects):
-                reweigh(memory)
-            plan(memory)
+    def settle(self, memory: Memory, ends: NDArray[np.int64]) -> Memory:
+        """A copy that plans to act without learning, when a move that fails will fail for ever."""
+        memory = deepcopy(memory)
+        _set_scales(memory, ends, self.settings.discount)
+        if self.poolable:
+            memory = widen(adopt_effects(memory, self.geometric), SMALL_WORK)
+        memory.rules["despair"] = min(memory.rules[0]["ending"], 0) / 2
+        _replan(memory, ends, wariness=12, hope=1e-6)
+        return memory
+
+
+def _replan(memory: Memory, ends: NDArray[np.int64], wariness: int, hope: float) -> None:
+    """Refit the body, and plan to make the best of what is known or promised."""
+    now, rules = memory.now[0], memory.rules[0]
+    discount = rules["discount"]
+    rules["exploring"], rules["wariness"] = False, wariness
+    rules["slip"] = (now["slips"] + 0.5) / (now["repeats"] + 2)
+    if len(memory.effects):
+        refit_pool(memory, np.zeros_like(memory.pool), np.zeros_like(memory.pool))
+        refit_terrain(memory)
+    guided = len(ends) or rules["found"]
+    rules["venture"] = 1 / (1 + rules["usual"] * (1 - rules["floor_unseen"]) / 2) if guided else 1
+    reweigh(memory)
+
+    worth = _set_prizes(memory, ends)
+    searched = 0 if rules["found"] else now["steps"] / rules["usual"]
+    pace = 1 + (PACE - 1) / (1 + (searched / TIRING) ** 2)
+    rules["curiosity"], rules["novelty"] = CURIOSITY * worth * hope, discount
+    rules["fade"] = discount ** (STRAY * pace)
+    memory.states["promise"][: now["states"]] *= hope
+    spread_promise(memory, discount**pace)
+    plan(memory)
+
+
+def _embolden(memory: Memory) -> None:
+    """Plan to explore: each experiment is hoped to save some steps on the best known way."""
+    rules, states = memory.rules[0], memory.states[: memory.now[0]["states"]]
+    delay = 1 - rules["discount"]
+    gain = math.exp(min(rules["boldness"] * delay, 5))
+    states["promise"] = np.maximum(states["promise"], gain * states["value"])
+    rules["novelty"] = 1 / (1 + delay * np.count_nonzero(states["visited"]))
+    rules["exploring"], rules["fade"] = True, rules["discount"] ** 2
+    if len(memory.effects):
+        reweigh(memory)
+    plan(memory)
 
 
 def _set_scales(memory: Memory, ends: NDArray[np.int64], discount: float | None) -> None:
