@@ -97,6 +97,14 @@ def test_differences_between_subjects_are_not_a_change_of_strategy():
     assert find_triggers(logs, VOCABULARY) == ()
 
 
+def test_a_subject_who_never_meets_a_situation_does_not_make_it_a_trigger():
+    logs = [log(seed, [], [(2, 2)]) for seed in range(6)] + [log(6, [], [(0, 0)])]
+    logs[-1].situation[:, 0] = 0
+    for each in logs[:-1]:
+        each.situation[35, 0] = 1
+    assert find_triggers(logs, VOCABULARY) == ()
+
+
 def test_logs_too_short_to_tell_have_no_change():
     assert find_triggers([log(0, [], [(0, 1)], steps=2)], VOCABULARY) == ()
 

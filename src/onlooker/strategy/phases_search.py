@@ -6,7 +6,7 @@ the fewest words, is then kept if the change is lasting and the situation does n
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -24,12 +24,13 @@ from onlooker.strategy.phases_evidence import (
 )
 
 MAX_TRIGGERS = 3
-SHORTEST_PHASE = 20  # steps, in the median log that has both phases
+SHORTEST_PHASE = 30  # steps, in the median log that has both phases
 SMALLEST_SHARE = 0.03  # of all steps, in a phase
 MOST_STEPS = 40_000  # more logs than this add nothing to the evidence
 ROUGH_STEPS = 8_000
-BEAM = 12
-MOST_DOUBT = 10.0  # nats; a second log that agrees outweighs it
+BEAM = 12  # triggers that are grown further
+WIDTH = 3  # and the ways to grow each
+MOST_DOUBT = 20.0  # nats for each log
 
 
 class _Logs(NamedTuple):
@@ -102,27 +103,31 @@ def _change(logs: _Logs, conditions: list[Condition]) -> _Candidate | None:
     few = known[:: 1 + len(known) // ROUGH_STEPS]
     sides = logs.holds[:, ::2]  # each condition stands for its opposite too
     split, condition = best_split(logs.controls[few], sides[few], np.array(splits)[:, few])
-    context, after = sides[known, condition], splits[split][known]
+    context, late = sides[known, condition], splits[split]
     # A bout is one decision, however many steps it lasts.
     bout = min(len(known) / (1 + np.count_nonzero(np.diff(controls[:, 0]))), 8)
     for _ in range(2):
         odds = np.zeros(len(logs.controls))
-        odds[known] = log_odds(controls, context, after) / bout
-        change = search.best(odds)
-        after = logs.since(change.moments)[known]
+        odds[known] = log_odds(controls, context, late[known]) / bout
+        change = search.best(odds, late)
+        late = logs.since(change.moments)
+    after = late[known]
+    # A log in which it never fires shows no change, only that its subject is unlike the others.
+    both = logs.since(np.where(change.moments < logs.ends, logs.starts, logs.ends))[known]
     real = (
         _is_sizeable(logs, change)
-        and is_lasting(controls, context, after)
-        and is_unexplained(controls, sides[known], after)
+        and is_lasting(controls[both], context[both], after[both])
+        and is_unexplained(controls[both], sides[known][both], after[both])
     )
     return change if real else None
 
 
 def _is_sizeable(logs: _Logs, change: _Candidate) -> bool:
-    early, late = change.moments - logs.starts, logs.ends - change.moments
+    fires = change.moments < logs.ends
+    early, late = (change.moments - logs.starts)[fires], (logs.ends - change.moments)[fires]
     if min(early.sum(), late.sum()) < SMALLEST_SHARE * len(logs.controls):
         return False
-    return bool(np.median(np.minimum(early, late)[late > 0]) >= SHORTEST_PHASE)
+    return bool(np.median(np.minimum(early, late)) >= SHORTEST_PHASE)
 
 
 class _Search:
@@ -130,61 +135,64 @@ class _Search:
 
     def __init__(self, logs: _Logs, conditions: list[Condition]) -> None:
         self.logs, self.conditions = logs, conditions
-        arises = logs.holds[:, :-1].copy()
-        arises[1:] &= ~logs.holds[:-1, :-1]
-        arises[logs.starts] = logs.holds[logs.starts, :-1]
-        self.onsets = [np.append(np.flatnonzero(steps), len(steps)) for steps in arises.T]
+        self.arises = logs.holds[:, :-1].copy()
+        self.arises[1:] &= ~logs.holds[:-1, :-1]
+        self.arises[logs.starts] = logs.holds[logs.starts, :-1]
+        steps = np.arange(len(self.arises) + 2, dtype=np.int32)[:, None]
+        onsets = np.where(np.pad(self.arises, ((0, 2), (0, 0))), steps, steps[-1])
+        self.next_onset = np.minimum.accumulate(onsets[::-1])[::-1]  # [step, condition]
         self.singles = [
-            _Candidate(Trigger("set", (condition,)), self._next(onsets, logs.starts))
-            for condition, onsets in zip(conditions, self.onsets, strict=True)
+            _Candidate(Trigger("set", (condition,)), moments)
+            for condition, moments in zip(conditions, self._next(logs.starts), strict=True)
         ]
 
     def time_limit(self, steps: int) -> _Candidate:
         moments = np.minimum(self.logs.starts + steps, self.logs.ends)
         return _Candidate(Trigger("time", steps=steps), moments)
 
-    def best(self, odds: Numbers) -> _Candidate:
+    def best(self, odds: Numbers, after: Flags) -> _Candidate:
         """The trigger that leaves the least of `odds` before it, plus the nats to name it."""
-        logs, total = self.logs, np.append(0, np.cumsum(odds))
+        logs, total, prices = self.logs, np.append(0, np.cumsum(odds)), self._prices(after)
+        price_of = dict(zip(self.conditions, prices.tolist(), strict=True))
         ages = np.arange(len(odds)) - np.repeat(logs.starts, logs.ends - logs.starts)
         by_limit = np.cumsum(np.bincount(ages, odds))
-        prices = dict(
-            zip(self.conditions, map(self._price, self.singles, self.onsets), strict=True)
-        )
 
         def cost(each: _Candidate) -> float:
-            words = sum(prices[one] for one in each.trigger.conditions) or math.log(len(by_limit))
-            return float((total[each.moments] - total[logs.starts]).sum() + words)
+            words = sum(price_of[one] for one in each.trigger.conditions) or math.log(len(by_limit))
+            return float(total[each.moments].sum() + words)
+
+        def longer(shorter: _Candidate) -> Iterator[_Candidate]:
+            for kind, moments in self._extensions(shorter):
+                for index in np.argsort(total[moments].sum(axis=1) + prices, kind="stable")[:WIDTH]:
+                    conditions = (*shorter.trigger.conditions, self.conditions[index])
+                    yield _Candidate(Trigger(kind, conditions), moments[index])
 
         found, level = [self.time_limit(int(by_limit.argmin()) + 1), *self.singles], self.singles
         for _ in range(MAX_CONDITIONS - 1):
-            level = sorted((more for each in level for more in self._longer(each)), key=cost)[:BEAM]
+            level = sorted((more for each in level for more in longer(each)), key=cost)[:BEAM]
             found += level
         return min(found, key=cost)
 
-    def _price(self, single: _Candidate, onsets: Values) -> float:
-        """The nats to name a condition, and more if it looks like an effect of the change.
+    def _prices(self, after: Flags) -> Numbers:
+        """The nats to name each condition, and more if it looks like an effect of the change.
 
-        One that is long in coming and then comes all the time is brought about by the new
-        behaviour, as losing touch is by leaving the wall.
+        One that is rare before the change and common after it is brought about by the new
+        behaviour, as losing touch is by leaving the wall. The doubt is the Poisson deviance.
         """
-        waits, rests = single.moments - self.logs.starts, self.logs.ends - single.moments
-        rate = (len(onsets) - 1 - np.count_nonzero(rests)) / max(rests.sum(), 1)
-        return math.log(len(self.conditions) + 1) + float(min(rate * waits.mean(), MOST_DOUBT))
+        stretches = len(self.logs.starts)
+        seen = self.arises[~after].sum(axis=0) + stretches  # and once to fire
+        due = np.maximum(self.arises[after].sum(axis=0) * (~after).sum() / (after.sum() + 1), seen)
+        doubt = np.minimum(due - seen - seen * np.log(due / seen), MOST_DOUBT * stretches)
+        return np.asarray(math.log(len(self.conditions) + 1) + doubt)
 
-    def _longer(self, shorter: _Candidate) -> Iterator[_Candidate]:
-        kind, so_far = shorter.trigger.kind, shorter.trigger.conditions
-        for single, onsets in zip(self.singles, self.onsets, strict=True):
-            conditions = so_far + single.trigger.conditions
-            if kind == "set":
-                yield _Candidate(
-                    Trigger("set", conditions), np.minimum(shorter.moments, single.moments)
-                )
-            if kind == "sequence" or len(so_far) == 1:
-                yield _Candidate(
-                    Trigger("sequence", conditions), self._next(onsets, shorter.moments + 1)
-                )
+    def _extensions(
+        self, shorter: _Candidate
+    ) -> Iterator[tuple[Literal["set", "sequence"], Values]]:
+        """The moments [condition, stretch] at which it would fire with one more condition."""
+        if shorter.trigger.kind == "set":
+            yield "set", np.minimum(shorter.moments, self._next(self.logs.starts))
+        if shorter.trigger.kind == "sequence" or len(shorter.trigger.conditions) == 1:
+            yield "sequence", self._next(shorter.moments + 1)
 
-    def _next(self, onsets: Values, earliest: Values) -> Values:
-        at = np.minimum(np.searchsorted(onsets, earliest), len(onsets) - 1)
-        return np.minimum(onsets[at], self.logs.ends)
+    def _next(self, earliest: Values) -> Values:
+        return np.minimum(self.next_onset[earliest].T, self.logs.ends)
