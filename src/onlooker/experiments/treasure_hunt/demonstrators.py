@@ -33,10 +33,11 @@ class Demonstrator:
     room: str
     plan: Callable[[Searcher], Script]
     habits: Habits
+    finds_it: bool = False  # whether the log ends at the treasure
 
 
 DEMONSTRATORS = {
-    "G1.1": Demonstrator("classroom", Searcher.keep_to_the_wall, Habits(0.5, side=RIGHT)),
+    "G1.1": Demonstrator("classroom", Searcher.keep_to_the_wall, Habits(0.5, side=RIGHT), True),
     "G1.2": Demonstrator(
         "classroom", Searcher.roam, Habits(0.6, along_tables=30, along_walls=0, rummages=0.5)
     ),
@@ -65,15 +66,14 @@ DEMONSTRATORS = {
 }
 
 
-def treasure_hunt_logs(seed: int = 0, until_goal: bool = False) -> list[Track]:
+def treasure_hunt_logs(seed: int = 0) -> list[Track]:
     """One synthetic log of each demonstrator, in the four rooms to fit on.
 
-    Each lasts the volunteers' mean time, so that all weigh the same in a pool. With `until_goal`,
-    a log ends early if the treasure is found.
+    G1.1 soon finds the treasure, as in the paper. The others search for the volunteers' mean time.
     """
     rooms = {room.name: room for room in bundled_rooms("fit")}
     return [
-        demonstrate(name, rooms[who.room], seed=seed, until_goal=until_goal)
+        demonstrate(name, rooms[who.room], seed=seed, until_goal=who.finds_it)
         for name, who in DEMONSTRATORS.items()
     ]
 

@@ -1,6 +1,7 @@
 """How a synthetic person searches: scripts with goals and a mental map, not tables of rules."""
 
 import cmath
+import itertools
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ from onlooker.experiments.treasure_hunt.person import (
 Script = Iterator[Move]
 
 LONG_AGO = 20.0  # seconds after which meeting something again counts as coming back to it
+FELT, TRODDEN = 0.4, 1.0  # metres: the grain of the mental map, for obstacles and for the floor
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,11 @@ class Searcher:
 
     def roam(self) -> Script:
         """Cross the floor, follow what is met for a while, and set off again."""
-        habits = self.habits
+        habits, hemmed_in = self.habits, 0
         while True:
+            set_off = self.person.position
             yield from self._cross("random")
+            hemmed_in = hemmed_in + 1 if abs(self.person.position - set_off) < 1 else 0
             if self.rng.random() < habits.idles:
                 yield from self._idle()
             if not self.person.around:
@@ -64,6 +68,8 @@ class Searcher:
             if table and not self._stale(met) and self.rng.random() < habits.rummages:
                 yield from self._rummage(met)
             typical = habits.along_tables if table else habits.along_walls
+            if hemmed_in > 1:
+                yield from self._find_way_out()
             yield from self._follow_for(typical * self.rng.lognormvariate(0, 0.5))
             yield from self._turn_to(self._open_direction(), "random")
 
@@ -104,10 +110,11 @@ class Searcher:
     def _cross(self, search: str) -> Script:
         person, phase = self.person, self.rng.uniform(0, math.tau)
         for step in range(int(40 / TICK)):
-            self._trodden[_square(person.position, 1.0)] += 1
+            self._trodden[_square(person.position, TRODDEN)] += 1
             turn = self.habits.weave * math.sin(phase + step / 5)
             yield Move(self.habits.pace, turn, self._guard(), search)
-            if person.obstacle():
+            if met := person.obstacle():
+                self._note(met)
                 return
 
     def _guard(self) -> dict[int, complex]:
@@ -128,6 +135,11 @@ class Searcher:
 
         if seconds > 1:
             yield from self._follow(done, side)
+
+    def _find_way_out(self) -> Script:
+        """Rather than bounce about in a corner or an aisle, use its side as a handrail."""
+        until = self.person.clock + self.rng.uniform(4, 8)
+        yield from self._follow(lambda _: self.person.clock > until)
 
     def _follow(self, done: Callable[[Feel], bool], side: int | None = None) -> Script:
         person, habits = self.person, self.habits
@@ -206,21 +218,21 @@ class Searcher:
     def _open_direction(self) -> complex:
         person = self.person
         away = person.position - person.around[0].point if person.around else person.facing
-        ways = [cmath.rect(1, cmath.phase(away) + self.rng.uniform(-1.2, 1.2)) for _ in range(3)]
-        if not self.habits.remembers:
-            return ways[0]
+        ways = [cmath.rect(1, cmath.phase(away) + self.rng.uniform(-1.4, 1.4)) for _ in range(5)]
+        return max(ways, key=self._promise) if self.habits.remembers else ways[0]
 
-        def trodden(way: complex) -> int:
-            return sum(self._trodden[_square(person.position + n * way, 1.0)] for n in (1, 2, 3))
-
-        return min(ways, key=trodden)
+    def _promise(self, way: complex) -> float:
+        """How much little-trodden floor lies that way, up to anything that was felt there."""
+        points = (self.person.position + 0.3 * n * way for n in range(2, 14))
+        clear = itertools.takewhile(lambda at: _square(at, FELT) not in self._first_felt, points)
+        return sum(1 / (1 + self._trodden[_square(at, TRODDEN)]) for at in clear)
 
     def _note(self, feel: Feel) -> None:
-        self._first_felt.setdefault(_square(feel.point, 0.4), self.person.clock)
-        self._trodden[_square(self.person.position, 1.0)] += 1
+        self._first_felt.setdefault(_square(feel.point, FELT), self.person.clock)
+        self._trodden[_square(self.person.position, TRODDEN)] += 1
 
     def _stale(self, feel: Feel) -> bool:
-        first = self._first_felt.get(_square(feel.point, 0.4), math.inf)
+        first = self._first_felt.get(_square(feel.point, FELT), math.inf)
         return self.habits.remembers and self.person.clock - first > LONG_AGO
 
 
