@@ -33,7 +33,8 @@ def posed(*poses, room=ROOM):
 
 
 def flags(log, step=-1):
-    return {name for name, value in zip(NAMES, log.situation[step], strict=True) if value == 1}
+    felt = {name for name, value in zip(NAMES, log.situation[step], strict=True) if value == 1}
+    return {name for name in felt if not name.startswith(("followable", "new", "room"))}
 
 
 def run(room, actions, seed=0):
@@ -45,7 +46,7 @@ def run(room, actions, seed=0):
 
 
 def random_actions(seed, bouts=150):
-    return np.random.default_rng(seed).integers([10, 6, 6], size=(bouts, 3)).repeat(8, axis=0)
+    return np.random.default_rng(seed).integers([10, 4, 4], size=(bouts, 3)).repeat(8, axis=0)
 
 
 @pytest.fixture(scope="module")
@@ -81,6 +82,24 @@ def test_what_was_not_touched_is_not_sensed():
     bare = make_room((6, 5), THINGS[1:], (0.5, 1.5))
     beside, alone = (read_log(posed(*walk, room=room)).situation for room in (ROOM, bare))
     assert np.array_equal(beside, alone, equal_nan=True)
+
+
+def test_the_mental_map_holds_what_was_felt_and_trodden():
+    def last(*poses):
+        log = read_log(posed(*poses))
+        return [log.primitive(name)[-1] for name in ("room_ahead", "new_ahead", "newer_left")]
+
+    here = (0.7, 2.2, None)  # the table is 1.3 metres ahead
+    assert last(here) == [4, 4, 0]
+    assert last((1.6, 2.2, (2.0, 2.2)), (1.2, 2.2, None), here)[1:] == [0, 1]
+    assert last((2.2, 1.6, (2.2, 2.2)), (1.6, 2.2, (2.02, 2.2)), here)[0] <= 1
+
+
+def test_an_obstacle_can_be_followed_only_on_the_side_that_it_is_on():
+    on_right, nothing = (2.5, 1.6, (2.5, 2.0)), (2.5, 1.0, None)
+    allowed = HandedWalker().record(posed(on_right, nothing)).allowed
+    assert allowed[:, m.FOLLOW :].tolist() == [[False, True, False, True], [False] * 4]
+    assert allowed[:, : m.FOLLOW].all()
 
 
 def test_a_second_touch_needs_a_walk_between():
@@ -123,8 +142,8 @@ def test_a_run_is_sensed_the_same_live_and_from_its_log():
 @pytest.mark.parametrize(
     "action",
     [
-        (m.FOLLOW + 1, m.GUARD, m.SLIDE),
-        (m.FOLLOW, m.SLIDE, m.HANG),
+        (m.FOLLOW + 1, m.GUARD, m.HANG),
+        (m.FOLLOW, m.HANG, m.WAVE),
         (m.TURN, m.HANG, m.HANG),
         (m.STAND, m.HANG, m.HANG),
     ],
@@ -137,16 +156,16 @@ def test_what_is_enacted_is_recognised(logs, action):
 def test_replay_is_exact_but_for_noise(logs):
     clean = run(ROOM, random_actions(1))
     again = ol.replay(clean)
-    assert again.xy == pytest.approx(clean.xy, abs=1e-3)
+    assert again.xy == pytest.approx(clean.xy, abs=1e-9)
     assert again.hands == pytest.approx(clean.hands, abs=1e-3)
     noisy = ol.replay(logs[0])
-    assert np.median(abs(noisy.xy - logs[0].xy)) == 0
+    assert noisy.xy == pytest.approx(logs[0].xy, abs=1e-9)
     assert abs(noisy.hands - logs[0].hands).max() < 0.1
 
 
 def test_replay_is_stopped_by_furniture_that_the_log_never_met():
     through = posed(*[(x, 2.3, None) for x in np.arange(1, 4, 0.1)])
-    assert ol.replay(through).xy[:, 0].max() == pytest.approx(1.75, abs=0.01)
+    assert ol.replay(through).xy[:, 0].max() == pytest.approx(1.8, abs=0.01)
 
 
 def test_following_is_induced_from_the_labelled_stretch(logs):
@@ -221,7 +240,7 @@ def test_the_environment_passes_gymnasiums_checks():
         check_env(gym.make("onlooker/TreasureHunt-v0").unwrapped)
 
 
-@pytest.mark.parametrize(("hand", "found"), [(m.SWEEP, True), (m.SLIDE, False)])
+@pytest.mark.parametrize(("hand", "found"), [(m.SWEEP, True), (m.HANG, False)])
 def test_a_treasure_on_a_table_is_found_only_by_sweeping(hand, found):
     env = ol.TreasureHunt(make_room((6, 5), THINGS, (2.5, 1.6), treasure=(2.6, 2.3)))
     env.reset(seed=0)

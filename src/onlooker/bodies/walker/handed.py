@@ -23,7 +23,7 @@ from onlooker.bodies.walker.hands.following import (
 )
 from onlooker.bodies.walker.hands.induction import Leaf
 from onlooker.bodies.walker.hands.movements import CONTROLS, FOLLOW, LEGS, act, lead_in
-from onlooker.bodies.walker.hands.observables import Floats, read_log
+from onlooker.bodies.walker.hands.observables import Floats, Log, read_log
 from onlooker.bodies.walker.hands.state import (
     POSE_SIZE,
     REACH,
@@ -34,7 +34,7 @@ from onlooker.bodies.walker.hands.state import (
     track_of,
 )
 from onlooker.bodies.walker.hands.tactics import controls_of, recognise
-from onlooker.bodies.walker.hands.touch import NAMES, PRIMITIVES, feel
+from onlooker.bodies.walker.hands.touch import FOLLOWABLE, NAMES, PRIMITIVES, feel
 from onlooker.bodies.walker.terrain import from_terrain, to_terrain
 from onlooker.errors import InputError
 from onlooker.jit import kernel
@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 WAYS = len(LEGS.values)
+SHARP_TURN = 0.2  # radians a step
 FEWEST_STEPS = 8  # of a movement, to measure it
 
 
@@ -113,7 +114,7 @@ class HandedWalker:
 
         return cls(
             senses=senses,
-            strides=typical([log.strides for log in logs], cls.strides),
+            strides=typical([_free_strides(log) for log in logs], cls.strides),
             turns=typical([log.turns for log in logs], cls.turns),
             gaps=typical([log.primitive("distance") for log in logs], cls.gaps),
             following=following,
@@ -124,7 +125,9 @@ class HandedWalker:
         """Observables to primitives, primitives to tactics, and tactics to controls."""
         log = read_log(track, pack_attributes(self.attributes), len(self.attributes))
         controls = controls_of(log, recognise(log, self.following))
-        allowed = (np.arange(WAYS) < FOLLOW) | (log.primitive("obstacle") == 1)[:, None]
+        allowed = np.ones((len(controls), WAYS), dtype=bool)
+        for side, name in enumerate(("followable_left", "followable_right")):
+            allowed[:, FOLLOW + side :: 2] = (log.primitive(name) == 1)[:, None]
         ways = np.zeros((len(controls), WAYS, 0), dtype=np.float32)
         return Recording(log.situation, ways, allowed, log.poses, controls, log.found)
 
@@ -157,11 +160,16 @@ class HandedWalker:
         return track_of(layout, poses)
 
 
+def _free_strides(log: Log) -> Floats:
+    """The strides but for those at corners, where the body slows down of itself."""
+    return np.where(abs(log.turns) < SHARP_TURN, log.strides, np.nan)
+
+
 @kernel(_nrt=False)
 def _sense(hunt: Hunt, percept: Percept) -> None:
     feel(hunt, percept.situation)
     for way in range(WAYS):
-        percept.allowed[way] = way < FOLLOW or hunt.me["holding"]
+        percept.allowed[way] = way < FOLLOW or percept.situation[FOLLOWABLE + way % 2] > 0
     pose, position = percept.pose, hunt.me["position"]
     pose[0], pose[1], pose[2] = position.real, position.imag, cmath.phase(hunt.me["facing"])
     for hand in range(2):

@@ -32,8 +32,13 @@ def construct_attributes(logs: Sequence[Log]) -> tuple[Attribute, ...]:
         return ()
     table, labels = {name: values[used] for name, values in table.items()}, labels[used]
     paths = (leaf.conditions[:n] for leaf in induce(table, labels) for n in range(2, LONGEST + 1))
-    candidates = {path: meets(table, path) for path in paths if len(path) > 1}
+    candidates = {path: meets(table, path) for path in map(_tightest, paths) if len(path) > 1}
     return _select(candidates, np.unique(labels, return_inverse=True)[1])
+
+
+def _tightest(path: Attribute) -> Attribute:
+    """The path without the bounds that it goes on to narrow."""
+    return tuple({(each.variable, each.above): each for each in path}.values())
 
 
 def _select(

@@ -32,13 +32,12 @@ LEGS = Control(
         ),
     ),
 )
-HANG, GUARD, WAVE, TAP, SLIDE, SWEEP = range(6)
+# Following takes the nearer hand, to slide along the obstacle or to tap it. It can still sweep.
+HANG, GUARD, WAVE, SWEEP = range(4)
 _HAND = (
-    "let the {} hand hang",
-    "hold the {} hand ahead",
-    "wave the {} hand about",
-    "tap the obstacle with the {} hand",
-    "slide the {} hand along the obstacle",
+    "keep a free {} hand down",
+    "hold a free {} hand ahead",
+    "wave a free {} hand about",
     "sweep the table top with the {} hand",
 )
 CONTROLS = (
@@ -62,15 +61,14 @@ def act(hunt: Hunt, controls: NDArray[np.int64], random: np.random.Generator) ->
         too_far = length(me["held"] - me["position"]) - hunt.gait.gaps[legs]
         error = bearing(hunt) - side * (math.pi / 2 - min(max(2 * too_far, -0.6), 0.6))
         error = cmath.phase(cmath.rect(1.0, error))
-        stride, turn = (
-            stride * max(math.cos(error), 0.0),
-            min(max(error, -FASTEST_TURN), FASTEST_TURN),
-        )
+        stride *= min(max(1.2 * math.cos(error), 0.0), 1.0)  # slower at corners
+        turn = min(max(error, -FASTEST_TURN), FASTEST_TURN)
     turn = turn * (1 + UNEVENNESS * _jitter(random)) + WOBBLE * _jitter(random) * (legs != STAND)
     facing = me["facing"] * cmath.rect(1.0, turn)
-    carry(hunt, facing * stride * (1 + UNEVENNESS * _jitter(random)), facing)
+    carry(hunt, facing * stride * (1 + UNEVENNESS * _jitter(random)), facing, RADIUS)
     for hand in range(2):
-        stretch(hunt, hand, _aim(hunt, 2.0 * hand - 1, controls[1 + hand], random.random()))
+        guide = legs - hand if legs % 2 == hand and me["holding"] else STAND
+        stretch(hunt, hand, _aim(hunt, 2.0 * hand - 1, controls[1 + hand], guide, random.random()))
     return has_found(hunt)
 
 
@@ -81,31 +79,33 @@ def _jitter(random: np.random.Generator) -> float:
 
 
 @kernel(_nrt=False)
-def _aim(hunt: Hunt, side: float, control: int, chance: float) -> complex:
-    """Where a hand means to be. `side` is -1 for the left and 1 for the right."""
+def _aim(hunt: Hunt, side: float, control: int, guide: int, chance: float) -> complex:
+    """Where a hand means to be. `side` is -1 or 1; `guide` is any following that it serves."""
     me = hunt.me
     position, facing, swing = me["position"], me["facing"], math.sin(4 * me["clock"])
+    sweeping = control == SWEEP and me["holding"] and me["kind"] == TABLE
+    if sweeping or guide >= FOLLOW:
+        onward = (position + me["held"]) * 0.5 + 0.15 * facing
+        surface = nearest_surface(hunt.surfaces.terrain, onward)
+        if sweeping:
+            inward = complex(0.1 + 0.3 * chance, 0.15 * side * swing)
+            return complex(surface - me["outward"] * inward)
+        if guide == FOLLOW or me["clock"] - me["touched_at"] > 0.25 + 0.5 * chance:
+            return surface
+        return complex(position + facing * cmath.rect(0.35, side))
     if control == HANG:
         return complex(position + facing * HANGING * 1j * side)
-    if control == GUARD:
-        return complex(position + facing * cmath.rect(0.6, 0.25 * side))
-    if control == WAVE or not me["holding"]:
+    if control == WAVE:
         return complex(position + facing * cmath.rect(REACH, side * (0.8 + 0.6 * swing)))
-    if control == TAP and me["clock"] - me["touched_at"] < 0.25 + 0.5 * chance:
-        return complex(position + facing * cmath.rect(0.35, side))
-    onward = (position + me["held"]) * 0.5 + 0.15 * facing
-    surface = nearest_surface(hunt.surfaces.terrain, onward)
-    if control == SWEEP and me["kind"] == TABLE:
-        return complex(surface - me["outward"] * complex(0.1 + 0.3 * chance, 0.15 * side * swing))
-    return surface
+    return complex(position + facing * cmath.rect(0.6, 0.25 * side))
 
 
 @kernel(_nrt=False)
-def carry(hunt: Hunt, step: complex, facing: complex) -> None:
+def carry(hunt: Hunt, step: complex, facing: complex, radius: float) -> None:
     """Move the body. It slides along what it meets and never passes through."""
     me = hunt.me
     before = me["position"]
-    x, y = move(hunt.surfaces.terrain, before.real, before.imag, step.real, step.imag, RADIUS)
+    x, y = move(hunt.surfaces.terrain, before.real, before.imag, step.real, step.imag, radius)
     me["position"], me["facing"] = complex(x, y), facing
     me["walked"] += length(me["position"] - before)
 

@@ -20,6 +20,7 @@ from onlooker.tracks.track import Track
 
 Floats = NDArray[np.float64]
 
+SQUEEZED = 0.2  # metres: the body's radius in a replay, for logs put it a little into things
 NO_ATTRIBUTES = np.zeros((0, 4))
 _NO_GAIT = Gait(*np.zeros((3, len(CONTROLS[0].values))))
 
@@ -68,7 +69,7 @@ def read_log(track: Track, attributes: Floats = NO_ATTRIBUTES, count: int = 0) -
 def replay(track: Track) -> Track:
     """Drive the walker's own body through a log, at four steps a second.
 
-    The result is the log itself, but where noise in it puts the body or a hand inside something.
+    The result is the log itself, but where it puts the body or a hand inside something.
     """
     layout, t, poses = _observe(track)
     inside = layout.is_floor(track_of(layout, poses).xy)
@@ -153,7 +154,8 @@ def _drive(hunt: Hunt, poses: Floats, on_floor: NDArray[np.bool_]) -> None:
             for index in range(len(pose)):
                 pose[index] = np.nan
             continue
-        carry(hunt, complex(pose[0], pose[1]) - me["position"], cmath.rect(1.0, pose[2]))
+        way = complex(pose[0], pose[1]) - me["position"]
+        carry(hunt, way, cmath.rect(1.0, pose[2]), SQUEEZED)
         pose[0], pose[1] = me["position"].real, me["position"].imag
         for hand in range(2):
             stretch(hunt, hand, complex(pose[3 + 2 * hand], pose[4 + 2 * hand]))

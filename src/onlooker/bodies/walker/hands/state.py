@@ -13,6 +13,7 @@ from onlooker.tracks.track import Track
 STEP = 0.25  # seconds
 RADIUS = 0.25  # metres: half a body's width
 REACH = 0.75  # from the body's centre to a fingertip
+SQUARE = 2 * RADIUS  # the grain of the mental map
 POSE_SIZE = 7  # x, y, heading, then x and y of the left hand and of the right
 
 SELF = np.dtype(
@@ -48,6 +49,7 @@ class Hunt(NamedTuple):
     me: np.void  # of type SELF
     hands: NDArray[np.complex128]  # left, right
     first_felt: NDArray[np.float64]  # [row, col] of body-width squares: the clock, or infinity
+    trodden: NDArray[np.bool_]  # the same squares: where the body has been
     landmarks: NDArray[np.float64]  # [unique object]: metres walked at its last touch; came back
     treasures: NDArray[np.complex128]
     on_table: NDArray[np.bool_]  # [treasure]
@@ -59,7 +61,7 @@ class Hunt(NamedTuple):
 def new_hunt(layout: Layout, gait: Gait, attributes: NDArray[np.float64]) -> Hunt:
     """A walker that has felt nothing yet, and is not yet anywhere."""
     surfaces = surfaces_of(layout)
-    squares = np.multiply(layout.blocked.shape, layout.cell_size / (2 * RADIUS)).astype(int) + 1
+    squares = np.multiply(layout.blocked.shape, layout.cell_size / SQUARE).astype(int) + 1
     landmarks = np.tile([np.inf, 0.0], (len(layout.things) + 1, 1))
     treasures = to_terrain(layout, np.reshape(layout.goals, (-1, 2))) @ np.array([1, 1j])
     return Hunt(
@@ -67,6 +69,7 @@ def new_hunt(layout: Layout, gait: Gait, attributes: NDArray[np.float64]) -> Hun
         np.zeros(1, dtype=SELF)[0],
         np.zeros(2, dtype=complex),
         np.full(squares, np.inf),
+        np.zeros(squares, dtype=bool),
         landmarks,
         treasures,
         np.array([patch(surfaces.kind, each) == TABLE for each in treasures], dtype=bool),

@@ -11,7 +11,7 @@ from onlooker.bodies.walker.hands import movements
 from onlooker.bodies.walker.hands.following import STRENGTHS, strength
 from onlooker.bodies.walker.hands.induction import Leaf
 from onlooker.bodies.walker.hands.observables import Log
-from onlooker.bodies.walker.hands.windows import mean_around, steady
+from onlooker.bodies.walker.hands.windows import bout_lengths, carried, mean_around
 
 Values = NDArray[np.int64]
 Flags = NDArray[np.bool_]
@@ -21,76 +21,83 @@ SLOWEST_TURN = 0.12  # radians a step, on the spot
 SLOWEST_VEER = 0.06  # and while walking
 OUTSTRETCHED = 0.28  # metres from the body's centre
 AHEAD = 0.45  # radians
-_, WEAK, STRONG = range(len(STRENGTHS))
+SHORTEST_BOUT = 3  # steps; anything briefer is the passage from one movement to the next
+STRONG = STRENGTHS.index("strong")
 
 
 @dataclass(frozen=True)
 class Tactics:
     """What each of the four tactics is doing at each step. All four go on at once."""
 
-    sweeping: Flags  # search: [step, hand] over a table top,
-    waving: Flags  # or through the air
-    moving: Values  # moving: a value of the legs, from "stand" to the turns
-    following: Values  # obstacle following: an index into STRENGTHS,
-    on_right: Flags  # and the obstacle's side
-    guarding: Flags  # obstacle detection: [step, hand] held out ahead
+    moving: Values  # a value of the legs, from "stand" to the turns
+    following: Values  # an index into STRENGTHS,
+    on_right: Flags  # the obstacle's side,
+    guiding: Flags  # and [step, hand] the hand that keeps touch with it
+    hands: Values  # [step, hand]: sweeping and waving are search, guarding is obstacle detection
 
     def in_words(self) -> dict[str, NDArray[np.str_]]:
         """One column for each tactic."""
-        search = [self.sweeping.any(axis=1), self.waving.any(axis=1)]
+        waving, guarding = (
+            (self.hands == use) & ~self.guiding for use in (movements.WAVE, movements.GUARD)
+        )
+        search = [(self.hands == movements.SWEEP).any(axis=1), waving.any(axis=1)]
         guards = np.array(["none", "one hand ahead", "both hands ahead"])
         return {
             "search": np.select(search, ["sweep tables", "feel the air"], "none"),
             "moving": np.array(movements.LEGS.values)[self.moving],
             "obstacle following": np.array(STRENGTHS)[self.following],
-            "obstacle detection": guards[self.guarding.sum(axis=1)],
+            "obstacle detection": guards[guarding.sum(axis=1)],
         }
 
 
 def recognise(log: Log, following: Sequence[Leaf]) -> Tactics:
     """The tactics at each step, told by the movement that follows it."""
+    moving, followed = _moving(log), strength(log, following)
+    beside = log.primitive("obstacle") == 1
+    onward = (followed == 0) & (moving < movements.TURN) & beside
+    followed = carried(followed, onward & (bout_lengths(onward) < SHORTEST_BOUT))
+    to_right = (log.primitive("right") - 0.5) * np.sin(np.radians(log.primitive("angle")))
+    on_right = mean_around(np.where(followed > 0, to_right, np.nan), 4, 6) > 0
+    able = np.where(on_right, log.primitive("followable_right"), log.primitive("followable_left"))
+    followed = np.where(able == 1, followed, 0)
+    guiding = (followed > 0)[:, None] & (on_right[:, None] == [False, True])
+    uses = np.column_stack([_use_of_hand(log, hand, guiding[:, hand]) for hand in range(2)])
+    return Tactics(moving, followed, on_right, guiding, uses)
+
+
+def _moving(log: Log) -> Values:
     walking = log.strides > SLOWEST_WALK
     turn = np.where(walking, mean_around(np.where(walking, log.turns, np.nan), 1, 1), log.turns)
-    moving = np.select(
-        [walking & (abs(turn) > SLOWEST_VEER), walking, abs(turn) > SLOWEST_TURN],
+    veer = np.where(walking & (abs(turn) > SLOWEST_VEER), np.sign(turn), 0)
+    veering = (veer != 0) & (bout_lengths(veer) >= SHORTEST_BOUT)
+    return np.select(
+        [veering, walking, abs(turn) > SLOWEST_TURN],
         [movements.VEER + (turn > 0), movements.WALK, movements.TURN + (turn > 0)],
         movements.STAND,
     )
-    followed = strength(log, following)
-    to_right = (log.primitive("right") - 0.5) * np.sin(np.radians(log.primitive("angle")))
-    on_right = mean_around(np.where(followed > 0, to_right, np.nan), 4, 6) > 0
-    uses = np.column_stack([_use_of_hand(log, hand) for hand in range(2)])
-    sweeping, waving = uses == movements.SWEEP, uses == movements.WAVE
-    return Tactics(sweeping, waving, moving, followed, on_right, uses == movements.GUARD)
 
 
-def _use_of_hand(log: Log, hand: int) -> Values:
-    arm = np.roll(log.arms[:, hand], -1)
-    on_top = mean_around(log.primitive(f"{('left', 'right')[hand]}_on_top"), 0, 3)
+def _use_of_hand(log: Log, hand: int, guiding: Flags) -> Values:
+    """A hand's control value, which changes just after the legs' does and never before.
+
+    Otherwise a hand that leaves a table would seem to cause the legs' leaving, and a simulated
+    walker would wait for that cue.
+    """
+    arm = log.arms[:, hand]
     hanging = ~(abs(arm) > OUTSTRETCHED)
-    spread = mean_around(np.where(hanging, np.nan, abs(np.angle(arm))), 2, 2)
-    uses = np.select(
-        [hanging, on_top > 0.6, spread < AHEAD],
-        [movements.HANG, movements.SWEEP, movements.GUARD],
-        movements.WAVE,
-    )
-    return np.where(hanging, uses, steady(uses, 1))
+    spread = mean_around(np.where(hanging | guiding, np.nan, abs(np.angle(arm))), 6, 6)
+    free = np.select([hanging, spread < AHEAD], [movements.HANG, movements.GUARD], movements.WAVE)
+    free = np.where(guiding, UNKNOWN, free)
+    free = carried(free, guiding | ((bout_lengths(free) < SHORTEST_BOUT) & ~hanging)).clip(0)
+    on_top = log.primitive(f"{('left', 'right')[hand]}_on_top")
+    at_table = log.primitive("table") == 1
+    lately = mean_around(np.where(at_table & ~hanging, on_top, np.nan), 12, 12)
+    sweeping = (lately > 0.5) & at_table & ~hanging & (guiding | (mean_around(on_top, 2, 0) > 0.6))
+    return np.where(sweeping, movements.SWEEP, free)
 
 
 def controls_of(log: Log, tactics: Tactics) -> Values:
     """[step, (legs, left hand, right hand)]. Sorted by body part, tactics cannot conflict."""
     along = np.where(tactics.following == STRONG, movements.FOLLOW, movements.FOLLOW_LOOSELY)
     legs = np.where(tactics.following > 0, along + tactics.on_right, tactics.moving)
-    near = (tactics.following > 0)[:, None] & (tactics.on_right[:, None] == [False, True])
-    hands = np.select(
-        [
-            tactics.sweeping,
-            near & (tactics.following == WEAK)[:, None],
-            near,
-            tactics.guarding,
-            tactics.waving,
-        ],
-        [movements.SWEEP, movements.TAP, movements.SLIDE, movements.GUARD, movements.WAVE],
-        movements.HANG,
-    )
-    return np.where(np.isnan(log.strides)[:, None], UNKNOWN, np.column_stack([legs, hands]))
+    return np.where(np.isnan(log.strides)[:, None], UNKNOWN, np.column_stack([legs, tactics.hands]))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.bodies.body import Variable
+from onlooker.bodies.walker.hands.recall import recall, square_of
 from onlooker.bodies.walker.hands.state import RADIUS, REACH, STEP, Hunt
 from onlooker.bodies.walker.hands.surfaces import (
     EDGE,
@@ -30,6 +31,7 @@ FORGOTTEN_AFTER = 1.5  # seconds without a touch, and an obstacle's place is no 
 FAMILIAR_AFTER = 15.0  # seconds; before that a stretch is still being felt for the first time
 COMING_BACK = 4.0  # metres walked between two touches of a unique object, for them to be two
 BUMP = RADIUS + 0.02
+ASIDE = cmath.rect(1, math.pi / 4)
 
 
 def _flag(name: str, clause: str, word: str, negation: str) -> Variable:
@@ -45,12 +47,18 @@ PRIMITIVES = (
     _flag("behind", "an obstacle is behind", "an", "no"),
     _flag("left", "an obstacle is to the left", "an", "no"),
     _flag("right", "an obstacle is to the right", "an", "no"),
+    _flag("followable_left", "it could follow an obstacle on its left", "could", "could not"),
+    _flag("followable_right", "it could follow an obstacle on its right", "could", "could not"),
     _flag("familiar", "it has felt this stretch before", "has", "has not"),
     Variable("distance", "the obstacle is {} metres away"),
     Variable("angle", "the obstacle is {} degrees from straight ahead"),
     Variable("seconds_at_obstacle", "it has been at the obstacle for {} seconds"),
     Variable("seconds_since_touch", "it has touched nothing for {} seconds"),
     Variable("seconds_since_new", "it has felt nothing new for {} seconds"),
+    Variable("room_ahead", "it knows of no obstacle ahead for {} metres"),
+    Variable("new_ahead", "{} metres of untrodden floor may lie ahead"),
+    _flag("newer_left", "more untrodden floor may lie to the left than ahead", "more", "no more"),
+    _flag("newer_right", "more untrodden floor may lie to the right than ahead", "more", "no more"),
     _flag("bumped", "it has bumped into something", "something", "nothing"),
     _flag("unique", "it touches a unique object", "a ", "no "),
     _flag("unique_again", "it touches a unique object that it has come back to", "a ", "no "),
@@ -61,9 +69,11 @@ PRIMITIVES = (
     ),
 )
 NAMES = tuple(variable.name for variable in PRIMITIVES)
-_OBSTACLE, _DISTANCE, _SINCE_TOUCH, _BUMPED, _UNIQUE, _HANDS = map(
-    NAMES.index, ("obstacle", "distance", "seconds_since_touch", "bumped", "unique", "left_on_top")
+_OBSTACLE, _DISTANCE, _SINCE_TOUCH, _ROOM = map(
+    NAMES.index, ("obstacle", "distance", "seconds_since_touch", "room_ahead")
 )
+FOLLOWABLE = NAMES.index("followable_left")
+_BUMPED, _UNIQUE, _HANDS = map(NAMES.index, ("bumped", "unique", "left_on_top"))
 
 
 @kernel(_nrt=False)
@@ -78,6 +88,7 @@ def feel(hunt: Hunt, out: NDArray[np.float32]) -> None:
     _describe_obstacle(hunt, out)
     out[_SINCE_TOUCH] = me["clock"] - me["touched_at"]
     out[_SINCE_TOUCH + 1] = me["clock"] - me["novelty_at"]
+    _describe_floor(hunt, out)
     for side in range(2):
         part = patch(surfaces.feel, hunt.hands[side])
         out[_HANDS + 3 * side] = part == TOP
@@ -138,14 +149,21 @@ def bearing(hunt: Hunt) -> float:
 
 
 @kernel(_nrt=False)
+def _describe_floor(hunt: Hunt, out: NDArray[np.float32]) -> None:
+    facing = hunt.me["facing"]
+    hunt.trodden[square_of(hunt, hunt.me["position"])] = True
+    out[_ROOM], out[_ROOM + 1] = recall(hunt, facing)
+    out[_ROOM + 2] = recall(hunt, facing / ASIDE)[1] > out[_ROOM + 1]
+    out[_ROOM + 3] = recall(hunt, facing * ASIDE)[1] > out[_ROOM + 1]
+
+
+@kernel(_nrt=False)
 def _describe_obstacle(hunt: Hunt, out: NDArray[np.float32]) -> None:
     me = hunt.me
     if not me["holding"]:
         out[_DISTANCE] = out[_DISTANCE + 1] = out[_DISTANCE + 2] = math.nan
         return
-    rows, cols = hunt.first_felt.shape
-    row = min(max(int(me["held"].imag / (2 * RADIUS)), 0), rows - 1)
-    col = min(max(int(me["held"].real / (2 * RADIUS)), 0), cols - 1)
+    row, col = square_of(hunt, me["held"])
     if hunt.first_felt[row, col] > me["clock"]:
         hunt.first_felt[row, col] = me["novelty_at"] = me["clock"]
     angle = math.degrees(bearing(hunt))
@@ -158,6 +176,8 @@ def _describe_obstacle(hunt: Hunt, out: NDArray[np.float32]) -> None:
         abs(angle) > 120,
         angle < 0,
         angle >= 0,
+        not 30 < angle < 170,
+        not -170 < angle < -30,
         me["clock"] - hunt.first_felt[row, col] > FAMILIAR_AFTER,
     )
     for index in range(len(flags)):
