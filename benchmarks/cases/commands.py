@@ -85,7 +85,7 @@ def case_score(scale, data):
 def case_label(scale, data):
     """`onlooker label`, learning from 40 tracks of 300 samples, with validation"""
     desk, random, t = Desk(), np.random.default_rng(0), np.arange(300) / 5
-    (desk.folder / "pool.json").write_text('{"center": [0, 0], "radius": 100}')
+    (desk.folder / "pool.json").write_text('{"arena": {"center": [0, 0], "radius": 100}}')
     tracks = []
     for number in range(40 * scale):
         kind, radius = [("rim", 90), ("middle", 40)][number % 2]

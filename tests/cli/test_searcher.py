@@ -57,7 +57,7 @@ def test_label_learns_from_a_column_and_its_saved_labeller_agrees(shell):
         xy = (radius - number / 2) * np.column_stack([np.cos(angle), np.sin(angle)])
         tracks.append(ol.Track(xy, t, f"rat{number // 2}", None, kind, extra={"kind": [kind] * 80}))
     ol.write_tracks(tracks, "swims.csv")
-    Path("pool.json").write_text('{"center": [0, 0], "radius": 100}')
+    Path("pool.json").write_text('{"arena": {"center": [0, 0], "radius": 100}}')
     learnt = shell.json("label swims.csv --layouts pool.json --labels kind --out learnt")
     assert all(row["label"] == row["trial"] for row in learnt["labels"])
     again = shell.json("label swims.csv --layouts pool.json --labeller learnt")

@@ -87,9 +87,11 @@ def paths_figure(groups: Mapping[str, Sequence[Track]], layout: Layout) -> Figur
     for row, ((name, tracks), color) in enumerate(colored):
         *each, together = panels[row * (singles + 1) :][: singles + 1]
         for number, ax in enumerate(each):
-            plot_tracks([tracks[number]], layout, ax, color).set_title(f"{name} {number + 1}")
+            plot_tracks([tracks[number]], layout, ax, color).set_title(
+                plain(f"{name} {number + 1}")
+            )
         many = tracks[:TOGETHER]
-        plot_tracks(many, layout, together, color).set_title(f"{len(many)} {name}")
+        plot_tracks(many, layout, together, color).set_title(plain(f"{len(many)} {name}"))
     return figure
 
 
