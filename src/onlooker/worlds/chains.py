@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.worlds.search import Indices
-from onlooker.worlds.table import Table
+from onlooker.worlds.table import Table, outcome_rows
 
 
 def follow(table: Table, policy: NDArray[np.int64]) -> Table:
@@ -31,6 +31,17 @@ def transition_matrix(chain: Table) -> Any:
 
     states = len(chain.reward)
     return csr_array((chain.chance, chain.successor, chain.first), (states, states + 1), copy=True)
+
+
+def recurrent(chain: Table) -> NDArray[np.bool_]:
+    """[state], with the end's last: whether the chain, once there, comes back for ever."""
+    from scipy.sparse.csgraph import connected_components
+
+    among_states = transition_matrix(chain)[:, :-1]
+    among_states.sum_duplicates()
+    component = np.append(connected_components(among_states, connection="strong")[1], -1)
+    source, target = component[outcome_rows(chain)], component[chain.successor]
+    return ~np.isin(component, source[source != target])
 
 
 def eliminate(chain: Table, discount: float, order: Indices, values: NDArray[np.float64]) -> None:

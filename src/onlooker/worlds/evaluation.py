@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.worlds.chains import eliminate, follow, transition_matrix
+from onlooker.worlds.chains import eliminate, follow, recurrent, transition_matrix
 from onlooker.worlds.iteration import backward_order, settle, spread, unknown_values
 from onlooker.worlds.search import search
 from onlooker.worlds.table import Table, outcome_rows
@@ -50,25 +50,21 @@ def evaluate(
     origin = outcome_rows(chain)
     met_now = search(origin, chain.successor, roots, states + 1).reached
     can_end = search(chain.successor, origin, [states], states + 1).reached
+    order = order[met_now[order]]
     if not (met_now & ~can_end).any():
-        order = order[met_now[order]]
         steps = chain._replace(reward=np.ones_like(chain.reward))
         length, gain = _total(steps, order, starts), _total(chain, order, starts)
         if 0 < length < ENDLESS:
             return Evaluation(length, gain)
         return Evaluation(math.inf, math.nan)
 
-    # Count only the rewards from which the chain can still get to the end or to a quiet place.
-    paid = np.flatnonzero(chain.reward)
-    unquiet = search(chain.successor, origin, paid, states + 1).reached
-    can_rest = search(chain.successor, origin, np.flatnonzero(~unquiet), states + 1).reached
-    endless = chain.reward[(met_now & ~can_rest)[:-1]]
-    if len(endless):
-        gains, losses = (endless > 0).any(), (endless < 0).any()
+    caught = recurrent(chain)
+    endless = chain.reward[(met_now & caught)[:-1]]
+    gains, losses = (endless > 0).any(), (endless < 0).any()
+    if gains or losses:
         drift = math.nan if gains and losses else 1 if gains else -1
         return Evaluation(math.inf, drift * math.inf)
-    successor = np.where(unquiet[chain.successor], chain.successor, np.int32(states))
-    order = order[met_now[order]]
+    successor = np.where(caught[chain.successor], np.int32(states), chain.successor)
     return Evaluation(math.inf, _total(chain._replace(successor=successor), order, starts))
 
 

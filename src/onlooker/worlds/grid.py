@@ -1,6 +1,7 @@
 """A layout and a set of moves as a Gymnasium environment."""
 
 from collections.abc import Mapping
+from numbers import Real
 from typing import Any
 
 import gymnasium as gym
@@ -54,7 +55,7 @@ class GridWorld(gym.Env[Observation, int]):
         layout = open_field(10) if layout is None else layout
         if not isinstance(layout, Layout):
             raise InputError(f"{layout!r:.60} is not a Layout; make one with read_layout.")
-        if not 0 <= noise <= 1:
+        if not isinstance(noise, Real) or not 0 <= float(noise) <= 1:
             raise InputError(f"noise={noise!r} is not a probability; give one from 0 to 1.")
         if render_mode not in (None, *self.metadata["render_modes"]):
             raise InputError(f"Cannot render as {render_mode!r}; use 'ansi' or 'rgb_array'.")
@@ -172,6 +173,8 @@ class GridWorld(gym.Env[Observation, int]):
         shape = self.layout.blocked.shape
         table = np.zeros(shape)
         if not isinstance(rewards, Mapping):
+            if np.asarray(rewards).dtype.kind not in "biuf":
+                raise InputError(f"rewards is {rewards!r:.60}; give a number, a dict or an array.")
             if np.shape(rewards) not in ((), shape):
                 raise InputError(f"rewards has shape {np.shape(rewards)}; give [row, col] {shape}.")
             table[:] = rewards

@@ -71,21 +71,23 @@ def backward_order(table: Table) -> tuple[Indices, Indices]:
 def _sweep(table: Table, discount: float, order: Indices, values: NDArray[np.float64]) -> float:
     """Back up each state of `order`, and return the largest relative change."""
     first, successor, chance, reward, noise = table
-    actions = reward.shape[1]
+    actions, pay = reward.shape[1], reward.reshape(-1)
     change = 0.0
     for state in order:
         old = values[state]
         if math.isnan(old):
             old, change = _first_guess(table, discount, state, values), 1.0
         best, total, scale = -math.inf, 0.0, 1e-300
-        for action in range(actions):
-            row, ahead = state * actions + action, 0.0
-            for outcome in range(first[row], first[row + 1]):
-                value = values[successor[outcome]]
+        outcome = np.uint64(first[state * actions])  # unsigned indices need no test for wrapping
+        for row in range(np.uint64(state * actions), np.uint64((state + 1) * actions)):
+            ahead, last = 0.0, np.uint64(first[row + np.uint64(1)])
+            while outcome < last:
+                value = values[np.uint32(successor[outcome])]
                 ahead += chance[outcome] * (old if math.isnan(value) else value)
-            worth = reward[state, action] + discount * ahead
+                outcome += np.uint64(1)
+            worth = pay[row] + discount * ahead
             best, total, scale = max(best, worth), total + worth, max(scale, abs(ahead))
-        values[state] = new = (1 - noise) * best + noise * total / actions
+        values[state] = new = (1 - noise) * best + noise / actions * total
         change = max(change, abs(new - old) / (scale + abs(new)))
     return change
 

@@ -9,19 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.errors import InputError
-from onlooker.files import PathLike
 from onlooker.layouts.layout import Layout
 from onlooker.tracks.track import Track
 from onlooker.worlds.datasets import dataset_episodes, load_dataset, names_dataset
 from onlooker.worlds.grid import GridWorld
+from onlooker.worlds.logs import read_log
 from onlooker.worlds.spaces import components, unflatten
 
 Episode = list[Any] | NDArray[Any]  # observations; None where the mentor was out of sight
 StateMapping = Callable[[Any], Any] | Mapping[Any, Any]
-
-_EPISODE_COLUMNS = ("subject", "mentor", "layout", "episode", "trial", "track")
-_ORDER_COLUMNS = ("step", "t", "time", "frame")
-_OTHER_COLUMNS = ("action", "reward", "terminated", "truncated", "done")
 
 
 def read_mentors(
@@ -69,7 +65,7 @@ def _episodes(mentor: Any, env: gym.Env[Any, Any], mapping: StateMapping | None)
     if hasattr(mentor, "iterate_episodes"):
         return dataset_episodes(mentor)
     if _is_source(mentor):
-        return _read_table(mentor, env, mapping)
+        return read_log(mentor, env, mapped=mapping is not None)
     return [mentor] if isinstance(mentor, Track) else _listed(mentor, "a mentor")
 
 
@@ -130,40 +126,3 @@ def _cells(track: Track, layout: Layout) -> Episode:
         cells = cells[np.r_[True, np.diff(cells, axis=0).any(axis=1)]]
     cells = cells.astype(np.int64)
     return cells if track.seen.all() else [None if cell[0] < 0 else cell for cell in cells]
-
-
-def _read_table(
-    source: PathLike, env: gym.Env[Any, Any], mapping: StateMapping | None
-) -> list[Any]:
-    """One row a step, with a column for each number of the observation."""
-    from onlooker.tracks.table import read_table
-
-    reserved = (*_EPISODE_COLUMNS, *_ORDER_COLUMNS, *_OTHER_COLUMNS)
-    table = read_table(source, (*reserved, "state", "col", "row", "x", "y"), _EPISODE_COLUMNS)
-    name, world = "The table" if hasattr(source, "columns") else str(source), env.unwrapped
-    columns = [column for column in table if column not in reserved]
-    place = next((p for p in (["col", "row"], ["x", "y"]) if set(p) <= set(columns)), None)
-    on_map = isinstance(world, GridWorld) and mapping is None and place is not None
-    if on_map and place:
-        columns = place
-        if "layout" in table and table["layout"].nunique() > 1:
-            table = table[table["layout"] == (own := world.layout.name)]  # type: ignore[attr-defined]
-            if table.empty:
-                raise InputError(f"{name} has several layouts but not {own!r}; give one's rows.")
-    numeric = all(table[column].dtype.kind in "fiub" for column in columns)
-    if not numeric or (mapping is None and len(columns) != len(components(env.observation_space))):
-        raise InputError(
-            f"{name} has the columns {columns!s:.80}, which are not the numbers of "
-            f"{env.observation_space!s:.80}; give one for each, beside `episode` and `step`."
-        )
-    order = [column for column in _ORDER_COLUMNS if column in table][:1]
-    groups = [column for column in _EPISODE_COLUMNS if column in table]
-    if not groups:  # then a new episode begins wherever the count of steps starts again
-        groups = [(table[order[0]].diff() < 0).cumsum() if order else np.zeros(len(table))]
-    episodes = []
-    for _, rows in table.groupby(groups, sort=False):
-        numbers = rows.sort_values(order, kind="stable")[columns].to_numpy(float)
-        clock = np.arange(len(rows)) if order and order != ["step"] else None
-        single = len(columns) == 1 and mapping is not None
-        episodes.append(Track(numbers, clock) if on_map else numbers[:, 0] if single else numbers)
-    return episodes

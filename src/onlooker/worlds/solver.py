@@ -19,7 +19,7 @@ from onlooker.worlds.table import Table, table_of_grid, table_of_transitions
 
 SAMPLED_STARTS = 1000
 LONGEST_MENTOR = 1e7  # expected steps in an episode
-BYSTANDERS = (
+BYSTANDERS = (  # wrappers that have their own `step` but leave the problem as it is
     "HumanRendering",
     "OrderEnforcing",
     "PassiveEnvChecker",
@@ -135,21 +135,16 @@ def solve(env: gym.Env[Any, Any], discount: float = 0.99) -> Solution:
         raise InputError(f"discount={discount!r} is out of range; give one from 0 to 1.")
     if not isinstance(env, gym.Env):
         raise InputError(f"{env!r:.60} is not a Gymnasium environment; see gymnasium.make.")
-    for wrapper in filter(_alters, wrappers(env)):
-        raise InputError(
-            f"{type(wrapper).__name__} may change the problem that the table describes; "
-            "solve `env.unwrapped` instead."
-        )
+    if obstacle := _obstacle(env):
+        raise InputError(obstacle)
     world: Any = env.unwrapped
     if isinstance(world, GridWorld):
         table = table_of_grid(world.dynamics, world.layout.blocked)
         shape = world.layout.blocked.shape
-    elif hasattr(world, "P"):
+    else:
         states = _members(world.observation_space)
         table = table_of_transitions(world.P, states, _members(world.action_space))
         shape = (len(states),)
-    else:
-        raise InputError(f"{world} has no `P` table to solve; give a tabular environment.")
 
     values = optimal_values(table, float(discount))
     policy = best_actions(table, discount, values) + world.action_space.start
@@ -162,13 +157,20 @@ def wrappers(env: Any) -> list[Any]:
 
 
 def solvable(env: gym.Env[Any, Any]) -> bool:
-    tabular = isinstance(env.unwrapped, GridWorld) or hasattr(env.unwrapped, "P")
-    return tabular and not any(map(_alters, wrappers(env)))
+    return _obstacle(env) is None
 
 
-def _alters(wrapper: Any) -> bool:
-    """Whether it may change what a step does. Any that overrides `step` may, but these."""
-    return type(wrapper).step is not gym.Wrapper.step and type(wrapper).__name__ not in BYSTANDERS
+def _obstacle(env: gym.Env[Any, Any]) -> str | None:
+    """Why no table says what a step of `env` does."""
+    world = env.unwrapped
+    if not isinstance(world, GridWorld) and not hasattr(world, "P"):
+        return f"{world} has no `P` table to solve; give a tabular environment."
+    if getattr(world, "fickle_passenger", False):
+        return "Taxi's `P` table leaves out the fickle passenger; solve it without that option."
+    for kind in map(type, wrappers(env)):
+        if kind.step is not gym.Wrapper.step and kind.__name__ not in BYSTANDERS:
+            return f"{kind.__name__} may change what a step does; solve `env.unwrapped` instead."
+    return None
 
 
 def _members(space: gym.Space[Any]) -> range:
