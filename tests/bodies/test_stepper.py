@@ -61,10 +61,10 @@ def test_the_senses_at_a_corner():
     assert at["since_visit"][BACK] == 1
     assert at["run"][RIGHT:] == [2, 3]
     assert at["new_run"][RIGHT:] == [2, 0]
-    assert at["leads_on"][RIGHT:] == [1, 0]
+    assert at["unseen_share"][RIGHT:] == [100, 0]
     assert at["unseen_steps"][RIGHT] == at["to_unseen"] == 3
     assert at["goalward"][RIGHT:] == [90, 180]
-    assert at["on_route"][RIGHT:] == [1, 0]
+    assert at["route_run"][RIGHT:] == [2, 0]
     assert at["to_goal"] == 6
 
 
@@ -75,7 +75,7 @@ def test_the_route_to_the_goal_runs_through_walls_that_it_has_not_met():
 
 def test_without_sight_or_the_goal_those_readings_are_blank():
     at = sensed(HOOK, [(0, 0), (1, 0)], ("touch",))
-    assert np.isnan([at["run"], at["goalward"], at["on_route"]]).all()
+    assert np.isnan([at["run"], at["goalward"], at["route_run"]]).all()
     assert math.isnan(at["to_goal"])
 
 

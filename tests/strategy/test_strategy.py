@@ -104,6 +104,13 @@ def test_a_long_run_goes_on_past_the_goal_if_asked(explorer, rooms):
     assert run.extra["found"].tolist() == [step >= arrival for step in range(4501)]
 
 
+def test_runs_last_as_long_as_the_longest_track_and_longer_on_more_floor():
+    track = ol.Track([(col, 0) for col in range(10)], layout=ol.Layout.from_text("." * 10))
+    strategy = ol.Strategy.fit([track])
+    halls = (ol.Layout.from_text("S" + "." * more) for more in (4, 29))
+    assert [len(strategy.simulate(hall)[0]) - 1 for hall in halls] == [9, 27]
+
+
 def test_seconds_pass_at_the_subjects_pace(explorers, rooms):
     timed = [replace(track, t=0.25 * np.arange(len(track))) for track in explorers[:8]]
     (run,) = ol.Strategy.fit(timed).simulate(rooms[4], seconds=3)

@@ -19,12 +19,18 @@ def rule_for(factor, *conditions):
     ("factor", "conditions", "sentence"),
     [
         (3, [("way:along_wall",)], "Prefer a way that runs along a wall (odds times 3.0)."),
+        (2, [("way:visits", 1, False)], "Prefer a way that enters a new cell (odds times 2.0)."),
+        (
+            2,
+            [("way:next_visited", 2, False)],
+            "Prefer a way that enters a cell beside at most 1 visited cell (odds times 2.0).",
+        ),
         (0.05, [("option:move=turn back",)], "Prefer not to turn back (odds divided by 20)."),
         (
             0.5,
             [("wall_ahead", 0.5, False), ("way:goalward", 90), ("way:run", 3, False)],
             "When the way ahead is open, avoid a way that points at least 90 degrees off the goal "
-            "and is clear for 2 or fewer cells (odds divided by 2.0).",
+            "and is clear for at most 2 cells (odds divided by 2.0).",
         ),
         (
             1.25,
@@ -47,7 +53,8 @@ def test_a_situation_gives_each_controls_chances_and_durations(by_hand):
     strategy = by_hand((0.0, 0.2, 0.0, 0.8), (0.25,) * 4, legs=(4.0, 1.0))
     assert strategy.rules[0].sentence == (
         "Situation 1. When light is at least 0.5: set legs to walk (80%, for 4.0 ± 1.0 steps) or "
-        "set legs to rest (20%, for 4.0 ± 1.0 steps); and set arm to up (100%, for 6.0 ± 0.0 steps)."
+        "set legs to rest (20%, for 4.0 ± 1.0 steps); and set arm to up "
+        "(100%, for 6.0 ± 0.0 steps)."
     )
 
 

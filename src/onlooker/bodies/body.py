@@ -30,7 +30,9 @@ class Variable:
     name: str
     clause: str  # "a wall is ahead"; "{} unseen cells lie that way"
     negation: str = ""  # "no wall is ahead"
-    whole: bool = False  # a count, worded "3 or more" or "2 or fewer"
+    whole: bool = False  # a count, worded "at least 3" or "at most 2"
+    none_or_some: tuple[str, str] | None = None  # plainer clauses for a count of 0, and for more
+    cuts: tuple[float, ...] = ()  # the only thresholds worth stating; otherwise the data give them
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Vocabulary:
     situation: tuple[Variable, ...]
     ways: tuple[Variable, ...] = ()  # read once for each way
     habit: str = ""  # a way variable that gives each way's usual chance, for a lone control
+    glossary: str = ""  # a sentence or two on the words that the clauses use
 
 
 class Percept(NamedTuple):
@@ -59,6 +62,12 @@ class Percept(NamedTuple):
     ways: NDArray[np.float32]  # [way, variable]
     allowed: NDArray[np.bool_]  # [way]; at least one
     pose: NDArray[np.float64]  # x, y, then what else the body needs; never shown to the rules
+
+    def take(self, steps: slice | NDArray[np.bool_]) -> "Percept":
+        """Some of the steps, where each array has a first axis of steps."""
+        return Percept(
+            self.situation[steps], self.ways[steps], self.allowed[steps], self.pose[steps]
+        )
 
 
 def blank_percept(vocabulary: Vocabulary, pose_size: int, *steps: int) -> Percept:
@@ -143,13 +152,13 @@ def enact(state: Any, controls: NDArray[np.int64], random: np.random.Generator) 
 
 
 # Numba cannot cache a kernel that takes functions, but it can choose them by an argument's type.
-@overload(sense)  # type: ignore[untyped-decorator]
+@overload(sense)
 def _compile_sense(state, percept):  # type: ignore[no-untyped-def]
     chosen = _KERNELS[state.instance_class][0]
     return lambda state, percept: chosen(state, percept)
 
 
-@overload(enact)  # type: ignore[untyped-decorator]
+@overload(enact)
 def _compile_enact(state, controls, random):  # type: ignore[no-untyped-def]
     chosen = _KERNELS[state.instance_class][1]
     return lambda state, controls, random: chosen(state, controls, random)

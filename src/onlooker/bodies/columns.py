@@ -53,7 +53,9 @@ class Column:
         """[row]: the index of its value; UNKNOWN if blank, and one past the last if new."""
         codes, seen = series.factorize()
         index = {value: code for code, value in enumerate(self.values)}
-        return np.array([*(index.get(_text(each), len(index)) for each in seen), UNKNOWN])[codes]
+        return np.asarray(
+            np.take([*(index.get(_text(each), len(index)) for each in seen), UNKNOWN], codes)
+        )
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A yes-or-no question about one variable: the stuff of rules and triggers."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -26,7 +27,15 @@ def word_conditions(conditions: Sequence[Condition], variable: Variable) -> str:
         return " and ".join(variable.clause if c.above else variable.negation for c in conditions)
     low = max((each.threshold for each in conditions if each.above), default=None)
     high = min((each.threshold for each in conditions if not each.above), default=None)
-    return variable.clause.replace("{}", (_count if variable.whole else _amount)(low, high))
+    if not variable.whole:
+        return variable.clause.replace("{}", _amount(low, high))
+    amount = _count(low, high)
+    if variable.none_or_some and amount in ("0", "at least 1"):
+        return variable.none_or_some[amount != "0"]
+    before, _, after = variable.clause.partition("{}")
+    if amount.endswith(" 1"):
+        after = re.sub(r"^((?: \w+){1,2}?)s\b", r"\1", after)  # the noun that is counted
+    return before + amount + after
 
 
 def _amount(low: float | None, high: float | None) -> str:
@@ -37,8 +46,8 @@ def _amount(low: float | None, high: float | None) -> str:
 
 def _count(low: float | None, high: float | None) -> str:
     if high is None:
-        return f"{math.ceil(low or 0)} or more"
+        return f"at least {math.ceil(low or 0)}"
     most = math.ceil(high) - 1
     if low is None:
-        return f"{most} or fewer" if most else "0"
+        return f"at most {most}" if most else "0"
     return f"exactly {most}" if math.ceil(low) == most else f"{math.ceil(low)} to {most}"

@@ -1,7 +1,5 @@
 """What a strategy has to beat: chance, and rules that sense nothing."""
 
-from dataclasses import replace
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -26,15 +24,11 @@ def fit_blind(steps: Steps, seed: int) -> Rulebook:
     count = int(steps.sources[-1]) + 1
     drawn = np.random.default_rng(seed).permutation(count)[steps.sources]
     kept = drawn <= count * BLIND_STEPS / len(drawn)
-    situation, ways, allowed, poses = (series[kept] for series in steps.percepts)
-    situation[:] = np.nan
-    ways[..., [way.name != vocabulary.habit for way in vocabulary.ways]] = np.nan
-    blind = replace(
-        steps,
-        percepts=type(steps.percepts)(situation, ways, allowed, poses),
-        values=steps.values[kept],
-        phases=np.zeros(len(allowed), np.int64),
-        sources=steps.sources[kept],
+    percepts, values = steps.percepts.take(kept), steps.values[kept]
+    percepts.situation[:] = np.nan
+    percepts.ways[..., [way.name != vocabulary.habit for way in vocabulary.ways]] = np.nan
+    blind = Steps(
+        vocabulary, percepts, values, np.zeros(len(values), np.int64), steps.sources[kept]
     )
     model = fit_model(blind, 1, Settings(BLIND_RULES), seed, lambda share: None)
     return Rulebook(vocabulary, model, ())

@@ -70,7 +70,7 @@ def preference_facts(vocabulary: Vocabulary, control: int) -> dict[str, Fact]:
         facts.append(Fact(named_value, option + VALUE, index))
     keep, change = f"leave the {own.name} unchanged", f"change the {own.name}"
     if count == 1 and vocabulary.ways:
-        keep, change = f"repeat its last {own.name}", f"make another {own.name} than its last"
+        keep, change = f"repeat its last {own.name}", f"switch to a different {own.name}"
     facts.append(Fact(Variable("option:same", keep, change), option + SAME))
     if own.ordered:
         jump = Variable("option:jump", f"alter the {own.name} by {{}} grades", whole=True)
@@ -78,7 +78,8 @@ def preference_facts(vocabulary: Vocabulary, control: int) -> dict[str, Fact]:
         facts += [Fact(jump, option + JUMP), Fact(shift, option + SHIFT)]
     named = {fact.variable.name: fact for fact in facts}
     for index, variable in enumerate(vocabulary.ways if control == 0 else ()):
-        named[f"way:{variable.name}"] = Fact(variable, option + FIRST_WAY_VARIABLE + index)
+        if variable.name != vocabulary.habit:  # a rule about a chance would be hard to read
+            named[f"way:{variable.name}"] = Fact(variable, option + FIRST_WAY_VARIABLE + index)
     return named
 
 

@@ -79,7 +79,7 @@ def _rows(table: NDArray[np.float64]) -> tuple[tuple[float, ...], ...]:
 def _index_of(steps: Steps, actions: NDArray[np.int64]) -> NDArray[np.int64]:
     """[step]: the action state taken, or -1 if it is unknown or not listed."""
     sizes = [len(control.values) for control in steps.vocabulary.controls]
-    listed = np.ravel_multi_index(actions.T, sizes)
+    listed = np.asarray(np.ravel_multi_index(actions.T, sizes))
     codes = np.ravel_multi_index(steps.values.T, sizes, mode="clip")
     order = listed.argsort()
     found = order[listed.searchsorted(codes, sorter=order).clip(max=len(listed) - 1)]

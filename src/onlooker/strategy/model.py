@@ -8,6 +8,7 @@ from typing import Self
 from onlooker.bodies.body import UNKNOWN, Recording, Vocabulary
 from onlooker.bodies.conditions import Condition
 from onlooker.errors import InputError
+from onlooker.layouts.layout import Layout
 from onlooker.tracks.track import Track
 
 MOST_RULES = 500
@@ -51,6 +52,13 @@ class Source:
     longest: int = 1000  # steps in one track
     subject_names: tuple[str, ...] = ()
     layout_names: tuple[str, ...] = ()
+    floor: float = 0.0  # the area of the largest layout
+
+    def __post_init__(self) -> None:
+        if not (0 <= self.longest < 1e12 and (self.floor == 0 or 1e-100 < self.floor < 1e100)):
+            raise InputError(
+                "A strategy needs the true size of what it was fitted on; fit it again."
+            )
 
     @classmethod
     def of(cls, tracks: Sequence[Track], recordings: Sequence[Recording]) -> Self:
@@ -58,7 +66,14 @@ class Source:
         steps = sum(int((each.controls[:, 0] != UNKNOWN).sum()) for each in recordings)
         longest = max(len(each.controls) for each in recordings) - 1
         subjects, layouts = (tuple(sorted(names - {""})) for names in _names(tracks))
-        return cls(len(recordings), steps, longest, subjects, layouts)
+        floor = max(
+            (_floor(each) for each in {track.layout for track in tracks} if each), default=0
+        )
+        return cls(len(recordings), steps, longest, subjects, layouts, floor)
+
+    def usual_steps(self, layout: Layout) -> int:
+        """As many as the longest track took, and more in proportion in a larger layout."""
+        return round(self.longest * max(_floor(layout) / self.floor if self.floor else 1, 1))
 
     @property
     def subjects(self) -> int:
@@ -74,6 +89,10 @@ class Source:
             if fitted and names.isdisjoint([*fitted, ""])
         ]
         return " and ".join(new) or "nothing"
+
+
+def _floor(layout: Layout) -> float:
+    return int((~layout.blocked).sum()) * layout.cell_size**2
 
 
 def _names(tracks: Sequence[Track]) -> tuple[set[str], set[str]]:

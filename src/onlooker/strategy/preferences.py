@@ -14,7 +14,7 @@ from onlooker.strategy.proposals import Proposer
 LONGEST = (1, 1, 2, 2, 2, 3, 3, 3, 3, 3)
 ROUGH = 20.0  # nats from the best weights that will do between rounds
 CONDITION_COST = 2.0  # nats; with a rule's own cost, what the best of many useless rules might gain
-WORDING_COST = 3e-4  # nats a step that each further condition must gain, to be worth reading
+WORDING_COST = 2.5e-4  # nats a step that each condition must gain, to be worth reading
 
 
 class _Grower:
@@ -44,8 +44,7 @@ class _Grower:
         information += PRECISION * np.eye(len(self.pool))
         self.table = np.column_stack([information, target])
         lengths, steps = np.array([len(rule) for rule in self.pool]), len(self.choices.steps)
-        self.costs = math.log(steps) / 2 + CONDITION_COST * lengths
-        self.costs += WORDING_COST * steps * (lengths - 1)
+        self.costs = math.log(steps) / 2 + (CONDITION_COST + WORDING_COST * steps) * lengths
         self.kept = np.zeros(len(self.pool), bool)
         for index in range(len(self.rules)):
             self.toggle(index)

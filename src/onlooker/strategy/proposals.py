@@ -40,7 +40,9 @@ class Proposer:
             cuts = find_thresholds(
                 fact.variable, readings[choices.base > 0] if readings.ndim == 2 else readings
             )
-            binned[fact.column] = rank(readings, cuts) + np.isnan(readings) * np.uint8(missing)
+            binned[fact.column] = np.where(
+                np.isnan(readings), np.uint8(missing), rank(readings, cuts)
+            )
             for index, cut in enumerate(cuts, 1):
                 self.conditions += [Condition(name, cut), Condition(name, cut, False)]
                 spans += [(fact.column, index, missing, 0), (fact.column, 0, index, 0)]

@@ -51,13 +51,15 @@ class Rulebook:
             share = sum(rule.influence for rule in leading) / total if total else 0
             lead = f"These {len(leading)} carry {share:.0%} of their influence:"
         lines = [f"- {self._in_phase(rule)}{rule.sentence}" for rule in leading]
-        return "\n".join([f"{describe_source(self.source, len(self.rules))} {lead}", *lines])
+        heading = f"{describe_source(self.source, len(self.rules))} {lead}"
+        return "\n".join([heading, *lines, self.vocabulary.glossary]).rstrip()
 
     def explain(self) -> str:
         """Every rule as a sentence with its evidence, after a few lines on how to read them."""
         lines = [f"{n}. {self._in_phase(rule)}{rule}" for n, rule in enumerate(self.rules, 1)]
         heading = describe_source(self.source, len(self.rules))
-        return "\n".join([heading, *how_to_read(self.model), "", *lines])
+        notes = filter(None, [*how_to_read(self.model), self.vocabulary.glossary])
+        return "\n".join([heading, *notes, "", *lines])
 
     def rules_table(self) -> "pd.DataFrame":
         """The rules, one to a row."""

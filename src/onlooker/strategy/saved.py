@@ -38,7 +38,8 @@ def write_strategy(path: PathLike, body: Body | Columns, rules: Rulebook) -> Non
     """Replace `path` with a strategy, or leave it as it was."""
     primitives: tuple[str, ...] = ()
     if isinstance(body, Extended):
-        body, primitives = body.inner, tuple(each.name for each in body.primitives)
+        primitives = tuple(each.name for each in body.primitives)
+        body = body.inner
     measures = TypeAdapter(type(body)).dump_python(body, mode="json", warnings=False)
     controls = _controls(rules.vocabulary)
     contents = _File(

@@ -17,6 +17,7 @@ from onlooker.layouts.layout import Layout, Position
 from onlooker.layouts.measures import as_position
 from onlooker.strategy.controller import decide
 from onlooker.strategy.embodiment import BODIES
+from onlooker.strategy.model import Source
 from onlooker.strategy.phases import Trigger, advance_phase, pack_triggers
 from onlooker.strategy.program import Mind, Program, new_mind
 from onlooker.tracks.track import Track
@@ -107,15 +108,19 @@ def _run(
     return len(diary.poses)
 
 
-def count_steps(body: Body, seconds: float | None, steps: int | None, runs: int, usual: int) -> int:
+def count_steps(
+    body: Body, source: Source, layout: Layout, seconds: float | None, steps: int | None, runs: int
+) -> int:
     """How many steps each run lasts, from a user's arguments."""
+    if not isinstance(layout, Layout):
+        raise InputError(f"{layout!r:.60} is not a Layout; open it with read_layout first.")
     if seconds is not None and steps is not None:
         raise InputError(f"Both seconds={seconds} and steps={steps} were given; give one.")
     if seconds is not None:
         if not (isinstance(seconds, Real) and 0 < seconds < math.inf):
             raise InputError(f"A run cannot last {seconds!r} seconds; give a number above 0.")
         steps = max(int(seconds / body.step_seconds + 1e-9), 1)
-    steps = usual if steps is None else steps
+    steps = source.usual_steps(layout) if steps is None else steps
     for name, count in {"steps": steps, "runs": runs}.items():
         if not isinstance(count, Integral) or count < 1:
             raise InputError(f"{name} is {count!r}; give a whole number from 1 up.")
@@ -131,8 +136,6 @@ def choose_starts(
     layout: Layout, start: Starts, runs: int, random: np.random.Generator
 ) -> list[Position]:
     """The start of each run: those given, in turn; the layout's own; or places in the open."""
-    if not isinstance(layout, Layout):
-        raise InputError(f"{layout!r:.60} is not a Layout; open it with read_layout first.")
     start = layout.start if start is None else start
     if start is not None:
         several = isinstance(start, Sequence | np.ndarray) and len(start) and np.ndim(start[0]) == 1

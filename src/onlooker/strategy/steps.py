@@ -114,7 +114,7 @@ class Steps:
                 slice(start, start + SLICE),
                 slice(*wanted.searchsorted([start, start + SLICE])),
             )
-            percepts = Percept(*(array[part] for array in self.percepts))
+            percepts = self.percepts.take(part)
             outputs = noted.chances[rows], noted.facts[rows], noted.options[rows]
             replay(
                 program,

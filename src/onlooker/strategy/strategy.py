@@ -125,10 +125,10 @@ class Strategy(Rulebook):
     ) -> list[Track]:
         """Synthetic runs, each ending at the goal or after `seconds` or `steps`.
 
-        With neither, a run may last as long as the longest track that was fitted on. `start`
-        is a position, or several that are used in turn.
+        With neither, a run may last as long as the longest track that was fitted on, or longer
+        in a larger layout. `start` is a position, or several that are used in turn.
         """
-        steps = count_steps(self.body, seconds, steps, runs, self.source.longest)
+        steps = count_steps(self.body, self.source, layout, seconds, steps, runs)
         random = np.random.default_rng(check_seed(seed))
         starts = choose_starts(layout, start, runs, random)
         if "goal" in self.body.senses and not layout.goals:
@@ -178,7 +178,7 @@ class Strategy(Rulebook):
         until_goal: bool = True,
     ) -> Survey:
         """Simulate in a layout, and sum up where the runs go and how soon they find the goal."""
-        steps = count_steps(self.body, seconds, steps, runs, self.source.longest)
+        steps = count_steps(self.body, self.source, layout, seconds, steps, runs)
         tracks = self.simulate(
             layout, start, steps=steps, runs=runs, seed=seed, until_goal=until_goal
         )

@@ -98,7 +98,7 @@ class TableStrategy(Rulebook):
             mind = new_mind(self.vocabulary, self.program)
             for start in range(0, len(rows), SLICE):
                 part = slice(start, start + SLICE)
-                percepts = Percept(*(series[part] for series in steps.percepts))
+                percepts = steps.percepts.take(part)
                 _respond(
                     self.program, mind, percepts, steps.phases[part], random, steps.values[part]
                 )

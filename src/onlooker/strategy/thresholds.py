@@ -16,6 +16,8 @@ def find_thresholds(variable: Variable, readings: NDArray[np.float32]) -> list[f
     """Rising thresholds that part the readings, at most one for each of `QUANTILES`."""
     if variable.negation:
         return [0.5]
+    if variable.cuts:
+        return list(variable.cuts)
     sample = readings[:: len(readings) // SAMPLE + 1]
     sample = np.sort(sample[np.isfinite(sample)])
     values = np.unique(sample)

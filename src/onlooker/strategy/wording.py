@@ -171,7 +171,7 @@ def _preference_rule(preference: Preference, vocabulary: Vocabulary, phase: int)
 def _advice(preference: Preference, vocabulary: Vocabulary) -> str:
     """Such as "When a wall is ahead, prefer a way that runs along a wall"."""
     facts = preference_facts(vocabulary, preference.control)
-    when, deeds, ways = [], [], []
+    when, deeds, ways = list[str](), list[str](), list[str]()
     for name in dict.fromkeys(each.variable for each in preference.conditions):
         own = [each for each in preference.conditions if each.variable == name]
         column = facts[name].column - step_columns(vocabulary)

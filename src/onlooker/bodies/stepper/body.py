@@ -19,7 +19,7 @@ from onlooker.bodies.body import (
     implement,
 )
 from onlooker.bodies.stepper.route import layout_of, trace_route
-from onlooker.bodies.stepper.senses import EACH_WAY, SITUATION, sense_cell
+from onlooker.bodies.stepper.senses import sense_cell
 from onlooker.bodies.stepper.state import (
     CELL,
     HEADINGS,
@@ -32,6 +32,7 @@ from onlooker.bodies.stepper.state import (
     stride,
     take_step,
 )
+from onlooker.bodies.stepper.words import EACH_WAY, SITUATION
 from onlooker.errors import InputError
 from onlooker.jit import kernel
 from onlooker.layouts.layout import Layout, Position
@@ -48,11 +49,20 @@ class Stepper:
     plan: bool = False  # the subjects were shown the walls, and looked for a goal among `?` cells
 
     pose_size: ClassVar[int] = 3
-    vocabulary: ClassVar[Vocabulary] = Vocabulary((Control("move", WAYS),), SITUATION, EACH_WAY)
 
     def __post_init__(self) -> None:
         if not 0 < self.step_seconds < math.inf:
             raise InputError(f"A step cannot last {self.step_seconds} s; check the tracks' clock.")
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """One control, the way of the next step."""
+        glossary = "A way is a step to an open neighbouring cell."
+        if "goal" in self.senses:
+            glossary += " Routes to the goal allow for the walls that it has met so far."
+        elif self.plan:
+            glossary += " Rules about the goal apply only once it has come into sight."
+        return Vocabulary((Control("move", WAYS),), SITUATION, EACH_WAY, glossary=glossary)
 
     @classmethod
     def fit(cls, tracks: Sequence[Track], senses: tuple[str, ...]) -> Self:
@@ -88,7 +98,9 @@ class Stepper:
 
     def to_track(self, layout: Layout, poses: NDArray[np.float64]) -> Track:
         """The cells of a run, at the subjects' mean pace."""
-        return Track(poses[:, :2], np.arange(len(poses)) * self.step_seconds, layout=layout)
+        return Track(
+            poses[:, :2], self.step_seconds * np.arange(len(poses), dtype=float), layout=layout
+        )
 
     def _place(self, layout: Layout, col: int, row: int) -> StepperState:
         grid = _unexplored(layout, self.plan)

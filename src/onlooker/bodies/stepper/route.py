@@ -37,7 +37,7 @@ def trace_route(track: Track) -> NDArray[np.int64]:
     lengths = np.abs(np.diff(cells, axis=0)).sum(axis=1)
     skips = np.flatnonzero((lengths > 1) & (lengths <= LONGEST_SKIP)).tolist()
     if not skips:
-        return cells
+        return np.asarray(cells)
     pieces = []
     for start, stop in pairwise([-1, *skips]):
         between = _cells_between(

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.bodies.body import Percept, Variable
+from onlooker.bodies.body import Percept
 from onlooker.bodies.stepper.knowledge import (
     NO_ROUTE,
     SIGHT,
@@ -15,67 +15,19 @@ from onlooker.bodies.stepper.knowledge import (
     run_toward_goal,
 )
 from onlooker.bodies.stepper.state import HEADINGS, QUARTER_TURNS, StepperState, inner, stride
+from onlooker.bodies.stepper.words import EACH_WAY, SITUATION
 
 FADE = 0.8  # what a cell counts for, for each step that it lies further off
 
-SITUATION = (
-    Variable("wall_ahead", "a wall is ahead", "the way ahead is open"),
-    Variable("wall_left", "a wall is on the left", "the left is open"),
-    Variable("wall_right", "a wall is on the right", "the right is open"),
-    Variable("openings", "{} ways are open", whole=True),
-    Variable("steps", "it has taken {} steps", whole=True),
-    Variable("been_here", "it has been here before", "it is on new ground"),
-    Variable("since_new_ground", "it has been on old ground for {} steps", whole=True),
-    Variable("since_turn", "it has gone straight for {} steps", whole=True),
-    Variable(
-        "odd_steps", "it has taken an odd number of steps", "it has taken an even number of steps"
-    ),
-    Variable("turning", "{}% of its recent steps were turns"),
-    Variable("newly_seen", "{} cells have just come into view", whole=True),
-    Variable("to_unseen", "the nearest unseen cell is {} steps away", whole=True),
-    Variable("goal_known", "it knows where the goal is", "it does not know where the goal is"),
-    Variable("to_goal", "the goal is {} steps away", whole=True),
-    Variable("homing", "{}% of its recent steps led toward the goal"),
-)
 (
     WALL_AHEAD, WALL_LEFT, WALL_RIGHT, OPENINGS, STEPS, BEEN_HERE, SINCE_NEW_GROUND, SINCE_TURN,
     ODD_STEPS, TURNING, NEWLY_SEEN, TO_UNSEEN, GOAL_KNOWN, TO_GOAL, HOMING,
 ) = range(len(SITUATION))  # fmt: skip
 
-EACH_WAY = (
-    Variable("is_side", "that way goes to one side", "that way goes ahead or back"),
-    Variable(
-        "same_side", "that way repeats its last turn", "that way does not repeat its last turn"
-    ),
-    Variable("visits", "that way enters a cell visited {} times", whole=True),
-    Variable("since_visit", "that way returns to a cell left {} steps ago", whole=True),
-    Variable("taken", "that way was taken from here before", "that way was never taken from here"),
-    Variable("drift", "that way points {} degrees off its recent course"),
-    Variable("outward", "that way points {} degrees off straight away from the start"),
-    Variable("run", "that way is clear for {} cells", whole=True),
-    Variable("new_run", "that way has {} unvisited cells in line", whole=True),
-    Variable("next_openings", "that way enters a cell with {} openings", whole=True),
-    Variable("next_visited", "that way enters a cell beside {} visited cells", whole=True),
-    Variable("along_wall", "that way runs along a wall", "that way runs clear of the walls"),
-    Variable("unvisited_detour", "that way adds {} steps to reaching new ground", whole=True),
-    Variable("unvisited_share", "that way leads to {}% of the new ground nearby"),
-    Variable("unseen_steps", "that way reaches unseen space in {} steps", whole=True),
-    Variable("unseen_detour", "that way adds {} steps to reaching unseen space", whole=True),
-    Variable("unseen_cells", "that way leads to {} unseen cells", whole=True),
-    Variable("unseen_share", "that way leads to {}% of the unseen space nearby"),
-    Variable("leads_on", "that way leads to unseen space", "that way leads to nothing unseen"),
-    Variable(
-        "on_route",
-        "that way starts a shortest route to the goal",
-        "that way is off the shortest routes to the goal",
-    ),
-    Variable("goalward", "that way points {} degrees off the goal"),
-    Variable("route_run", "that way runs straight toward the goal for {} steps", whole=True),
-)
 (
-    IS_SIDE, SAME_SIDE, VISITS, SINCE_VISIT, TAKEN, DRIFT, OUTWARD, RUN, NEW_RUN, NEXT_OPENINGS,
+    IS_SIDE, SAME_SIDE, VISITS, SINCE_VISIT, TAKEN, DRIFT, HOMEWARD, RUN, NEW_RUN, NEXT_OPENINGS,
     NEXT_VISITED, ALONG_WALL, UNVISITED_DETOUR, UNVISITED_SHARE, UNSEEN_STEPS, UNSEEN_DETOUR,
-    UNSEEN_CELLS, UNSEEN_SHARE, LEADS_ON, ON_ROUTE, GOALWARD, ROUTE_RUN,
+    UNSEEN_CELLS, UNSEEN_SHARE, GOALWARD, ROUTE_RUN,
 ) = range(len(EACH_WAY))  # fmt: skip
 
 
@@ -137,7 +89,7 @@ def _recall_way(state: StepperState, way: int, out: NDArray[np.float32]) -> None
     out[SINCE_VISIT] = me.step - cells[cell].visited_at if cells[cell].visits else np.nan
     out[TAKEN] = cells[me.cell].exits >> heading & 1
     out[DRIFT] = _angle(heading, me.drift_col, me.drift_row)
-    out[OUTWARD] = _bearing(heading, me.width, me.start, me.cell)
+    out[HOMEWARD] = _bearing(heading, me.width, me.cell, me.start)
     out[NEXT_VISITED] = 0
     for side in range(4):
         out[NEXT_VISITED] += cells[cell + stride(me.width, side)].visits > 0
@@ -190,7 +142,6 @@ def _weigh_unexplored(state: StepperState, percept: Percept) -> None:
         ways[way, UNVISITED_SHARE] /= unvisited / 100
         ways[way, UNSEEN_SHARE] /= unseen / 100
         ways[way, UNSEEN_DETOUR] = ways[way, UNSEEN_STEPS] - to_unseen
-        ways[way, LEADS_ON] = ways[way, UNSEEN_CELLS] > 0
 
 
 @inner
@@ -209,5 +160,5 @@ def _face_goal(state: StepperState, percept: Percept) -> None:
         heading = (me.heading + QUARTER_TURNS[way]) & 3
         run = run_toward_goal(state, heading)
         me.route_ways |= (run > 0) << way
-        percept.ways[way, ON_ROUTE], percept.ways[way, ROUTE_RUN] = run > 0, run
+        percept.ways[way, ROUTE_RUN] = run
         percept.ways[way, GOALWARD] = _bearing(heading, me.width, me.cell, me.goal)
