@@ -71,7 +71,7 @@ def _fault(xy: Positions, tracks: list[Track], layout: Layout, in_cells: bool) -
         col, row = xy[outside.argmax()]
         who = tracks[np.searchsorted(ends, outside.argmax(), side="right")].title
         return f"{who} reaches ({col:g}, {row:g}), outside its {width} x {height} cells"
-    rows = np.arange(0, len(xy), 1 + len(xy) // (5 * SURVEYED))
+    rows = np.arange(0, len(xy), 1 + len(xy) // (2 * SURVEYED))
     some = xy[rows]
     level = _strays(some, layout, in_cells)
     off = rows[level > 0]

@@ -7,6 +7,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from itertools import accumulate, islice
+from pathlib import Path
 from typing import NamedTuple
 
 from onlooker.errors import InputError
@@ -32,12 +33,15 @@ class _Head(NamedTuple):
     evenness: float  # the share of rows that are as wide as the header
 
 
-def parse(data: bytes, name: str, known: Known, is_text: Known) -> Table:
-    """Parse UTF-8 text. Columns whose key `is_text`, and those that hold words, stay text."""
+def parse(data: bytes, name: str, known: Known, is_text: Known, file: Path | None) -> Table:
+    """Parse UTF-8 text, which `file` holds too if given.
+
+    Columns whose key `is_text`, and those that hold words, stay text.
+    """
     import pandas as pd
 
     if b"\r" in data[: 1 << 16] and b"\n" not in data[: 1 << 16]:
-        data = data.replace(b"\r", b"\n")
+        data, file = data.replace(b"\r", b"\n"), None
     if len(data) > 2 * MAX_ROWS and data.count(b"\n") > MAX_ROWS + HEAD_ROWS:
         raise InputError(f"{name} is over the limit of {MAX_ROWS:,} rows; keep fewer samples.")
     try:
@@ -45,7 +49,7 @@ def parse(data: bytes, name: str, known: Known, is_text: Known) -> Table:
     except csv.Error as error:
         raise UnsuitableTableError(f"{name} is not a table ({error}); save it as CSV.") from None
     try:
-        return _parse_body(data, name, head, is_text)
+        return _parse_body(data, name, head, is_text, file)
     except (csv.Error, pd.errors.ParserError) as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise (InputError if head.known_names > 1 else UnsuitableTableError)(
@@ -54,7 +58,7 @@ def parse(data: bytes, name: str, known: Known, is_text: Known) -> Table:
         ) from None
 
 
-def _parse_body(data: bytes, name: str, head: _Head, is_text: Known) -> Table:
+def _parse_body(data: bytes, name: str, head: _Head, is_text: Known, file: Path | None) -> Table:
     import pandas as pd
 
     titles, first = _titles(head)
@@ -72,11 +76,13 @@ def _parse_body(data: bytes, name: str, head: _Head, is_text: Known) -> Table:
         if is_text(column_key(title)) or any(is_word(row[at]) for row in sample if at < len(row))
     }
     mark = _decimal_mark(sample, head.delimiter)
-    stream = io.BytesIO(data[:end])
-    stream.seek(start)
+    # pandas is quicker with a path, and then uses several cores.
+    is_plain = file and end == len(data) and len(data[:start].splitlines()) == 1
     with warnings.catch_warnings(action="ignore", category=pd.errors.DtypeWarning):
         frame = pd.read_csv(
-            stream,
+            file if is_plain else io.BytesIO(data[start:end]),
+            skiprows=1 if is_plain else 0,
+            compression=None,
             sep=r"\s+" if head.delimiter == " " else head.delimiter,
             names=range(len(titles)),
             dtype=dict.fromkeys(text, object),  # as a category, 007 would become 7

@@ -65,15 +65,17 @@ def open_tables(source: "PathLike | pd.DataFrame", known: Known, is_text: Known)
     if not isinstance(source, str | os.PathLike):
         return [_from_frame(source)]
     path = Path(source)
+    file = None
     if path.suffix.lower() in workbook.SUFFIXES:
         sheets = workbook.read_sheets(path)
+    elif (data := read_bytes(path, MAX_BYTES)).isascii():  # which is UTF-8 as it stands
+        sheets, file = {"": data}, path.absolute() if path.is_file() else None  # not a pipe
     else:
-        data = read_bytes(path, MAX_BYTES)  # ASCII is UTF-8 already, which saves two copies
-        sheets = {"": data if data.isascii() else read_text(path, MAX_BYTES).encode()}
+        sheets = {"": read_text(path, MAX_BYTES).encode()}
     tables = []
     for sheet, data in sheets.items():
         name = f"sheet {sheet!r} of {path}" if len(sheets) > 1 else str(path)
-        table = replace(parse(data, name, known, is_text), stem=path.stem, sheet=sheet)
+        table = replace(parse(data, name, known, is_text, file), stem=path.stem, sheet=sheet)
         tables.append(_without_sums(_without_repeated_headers(table)))
     return tables
 
