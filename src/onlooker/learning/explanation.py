@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from onlooker.learning.feasibility import may_duplicate
 from onlooker.learning.guided.backup import heading
 from onlooker.learning.guided.body import passable
-from onlooker.learning.guided.review import mentor_weights
+from onlooker.learning.guided.prizes import mentor_weights
 from onlooker.learning.implicit import greedy
 from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import likeliest

@@ -24,9 +24,11 @@ def _look_ahead(memory: Memory, state: int) -> None:
                 if there.ends and not there.visited:
                     worth = max(worth, rules.curiosity * rules.novelty)
                 effect.gain, effect.leave = link.chance * worth, link.chance
-            if rules.risk and not (there.visited or there.sightings):
+            if not (there.visited or there.sightings):
                 fall = rules.risk * there.floor
-                effect.gain += fall * (min(rules.ending, 0.0) - effect.gain)
+                effect.gain += (
+                    fall * (min(rules.ending, 0.0) - effect.gain) - rules.fine * link.doubt
+                )
                 effect.leave += fall * (1 - effect.leave)
 
 

@@ -15,6 +15,7 @@ from onlooker.learning.memory import NONE, Memory
 
 SURE = 0.97  # the most that one failed attempt proves
 FREAK = 1e-4  # the chance of an outcome that the pool has no place for
+MODEST = 6  # steps aside: the most promise that one step into the unknown can credibly gain
 ENOUGH = 16  # tries of one row; more give it no more say in the pool
 
 
@@ -66,17 +67,18 @@ def weigh_floor(memory: Memory, state: int) -> None:
             beside_route |= memory.states[source].sightings > 0
         beside_route |= ahead != NONE and memory.states[ahead].sightings > 0
     there.floor = 1.0 if there.visited else floor / (floor + 1 - prior)
-    # A way through the unknown is open only if all of it is, so it is trusted less than its parts.
-    vouched = there.visited or there.sightings or (beside_route and not rules.found)
     for effect in range(len(memory.effects)):
         source = memory.links[state, effect].behind
         if source != NONE:
-            link = memory.links[source, effect]
-            chance = passable(memory, source, effect)
-            if rules.exploring:  # whatever has not been put in doubt is taken to be clear
-                link.chance = min(1.0, chance / prior) ** 2 if not link.taken else 1.0
+            link, chance = memory.links[source, effect], passable(memory, source, effect)
+            clear = 1.0 if link.taken else min(1.0, chance / prior) ** rules.wariness
+            if rules.exploring or there.visited:  # what is not in doubt is taken to be clear
+                link.chance = clear
             else:
-                link.chance = chance**rules.wariness * (1.0 if vouched else rules.venture)
+                # A step aside from the route is a fair bet. A short cut that mentors spurned is not.
+                modest = there.promise * rules.fade**MODEST <= memory.states[source].promise
+                fair = there.sightings or (beside_route and modest and not rules.found)
+                link.chance = clear * prior * (1.0 if fair else rules.venture)
 
 
 @lean

@@ -5,7 +5,7 @@ import math
 from onlooker.learning.guided.backup import backup
 from onlooker.learning.guided.body import weigh_row, weigh_state
 from onlooker.learning.guided.planning import plan, reconsider
-from onlooker.learning.guided.promise import share_promise
+from onlooker.learning.guided.promise import lend_promise
 from onlooker.learning.kernels import inlined, lean
 from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import draw, random_action
@@ -73,10 +73,12 @@ def choose(memory: Memory, state: int) -> int:
 def enter(memory: Memory, state: int, known: int) -> None:
     """Take in a first visit or a new mask, and the states numbered from `known` that it added."""
     now = memory.now[0]
+    for effect in range(len(memory.effects)):
+        if memory.links[state, effect].ahead != NONE:
+            lend_promise(memory, state, memory.links[state, effect].ahead)
     weigh_state(memory, state)
     for fresh in range(known, now.states):
         weigh_state(memory, fresh)
-        share_promise(memory, state, fresh)
         for action in range(memory.rules[0].actions):
             weigh_row(memory, fresh, action)
     for fresh in range(known, now.states):
@@ -95,7 +97,8 @@ def digest(memory: Memory, at: int, reward_changed: bool) -> bool:
         record.moved += 1
         if target == now.last_state and row.count == 1:
             memory.actions[now.last_action].undo = action
-        share_promise(memory, source, target)
+        lend_promise(memory, source, target)
+        lend_promise(memory, target, source)
     if row.count == 1:
         record.tried += 1
         onward = memory.states[target].promise > memory.states[source].promise
@@ -119,7 +122,7 @@ def keep_accounts(memory: Memory, over: bool, reached: bool) -> None:
     if rules.exploring:
         now.outing += 1
         if over or now.spent + now.outing - rules.usual > now.allowance:
-            now.spent += now.outing - (rules.usual if over and reached else 0.0)
+            now.spent = max(0.0, now.spent + now.outing - rules.usual * reached)
             now.outing = 0
             if now.spent > now.allowance:
                 now.review_at = now.steps

@@ -36,13 +36,13 @@ def spread_promise(memory: Memory, kept: float) -> None:
             while at != NONE:
                 _raise(memory, memory.edges[at].target, aside)
                 at = memory.edges[at].next
-        for effect in range(len(memory.effects) if memory.states[state].floor > 0.5 else 0):
+        here = memory.states[state]
+        for effect in range(len(memory.effects) if here.visited or here.sightings else 0):
             _raise(memory, memory.links[state, effect].ahead, aside)
 
 
 @inlined
-def share_promise(memory: Memory, one: int, other: int) -> None:
-    """Two states have turned out to be a step apart."""
-    here, there, fade = memory.states[one], memory.states[other], memory.rules[0].fade
-    here.promise = max(here.promise, fade * there.promise)
-    there.promise = max(there.promise, fade * here.promise)
+def lend_promise(memory: Memory, lender: int, neighbour: int) -> None:
+    """A state a step away from a promising one has most of its promise."""
+    lent = memory.states[lender].promise * memory.rules[0].fade
+    memory.states[neighbour].promise = max(memory.states[neighbour].promise, lent)

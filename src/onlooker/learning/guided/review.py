@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 from onlooker.learning.guided.body import refit_pool, refit_terrain, reweigh
 from onlooker.learning.guided.effects import adopt_effects, widen
 from onlooker.learning.guided.planning import SMALL_WORK, plan
+from onlooker.learning.guided.prizes import set_prizes
 from onlooker.learning.guided.promise import spread_promise
-from onlooker.learning.memory import Memory, Records
+from onlooker.learning.memory import Memory
 from onlooker.learning.settings import Settings
 
 PATIENCE = 4  # the discount's horizon, in episodes
 PACE = 4.0  # steps that it is presumed to take, at first, to learn one step of a mentor's
 STRAY = 1.5  # a step away from the route, in steps along it
-TIRING = 10  # episodes' worth of steps after which the route counts for half as much
+TIRING = 3  # episodes' worth of steps after which the route counts for half as much
 CURIOSITY = 0.1  # the promise of a state that no mentor speaks for, as a share of a goal's worth
 
 
@@ -38,7 +39,7 @@ class Reviewer:
             memory = adopt_effects(memory, self.geometric)
             if exploring or not rules["found"]:
                 memory = widen(memory, int(now["steps"]))
-        _replan(memory, ends, wariness=2, hope=float(self.settings.optimism))
+        _replan(memory, ends, wariness=1.5, hope=float(self.settings.optimism))
         if exploring:
             _embolden(memory)
         steps = int(now["steps"])
@@ -58,26 +59,27 @@ class Reviewer:
         return memory
 
 
-def _replan(memory: Memory, ends: NDArray[np.int64], wariness: int, hope: float) -> None:
-    """Refit the body, and plan to make the best of what is known or promised."""
+def _replan(memory: Memory, ends: NDArray[np.int64], wariness: float, hope: float) -> None:
+    """Plan to make the best of what is known or promised."""
     now, rules = memory.now[0], memory.rules[0]
-    discount = rules["discount"]
-    rules["exploring"], rules["wariness"] = False, wariness
-    rules["slip"] = (now["slips"] + 0.5) / (now["repeats"] + 2)
-    if len(memory.effects):
-        refit_pool(memory, np.zeros_like(memory.pool), np.zeros_like(memory.pool))
-        refit_terrain(memory)
-    guided = len(ends) or rules["found"]
-    rules["venture"] = 1 / (1 + rules["usual"] * (1 - rules["floor_unseen"]) / 2) if guided else 1
-    reweigh(memory)
-
-    worth = _set_prizes(memory, ends)
-    searched = 0 if rules["found"] else now["steps"] / rules["usual"]
-    pace = 1 + (PACE - 1) / (1 + (searched / TIRING) ** 2)
+    discount, usual = rules["discount"], rules["usual"]
+    searched = 0 if rules["found"] else now["steps"] / usual
+    faith = 1 / (1 + (searched / TIRING) ** 4)
+    pace = 1 + (PACE - 1) * faith**0.25
+    worth = set_prizes(memory, ends)
     rules["curiosity"], rules["novelty"] = CURIOSITY * worth * hope, discount
     rules["fade"] = discount ** (STRAY * pace)
     memory.states["promise"][: now["states"]] *= hope
     spread_promise(memory, discount**pace)
+
+    rules["exploring"], rules["slip"] = False, (now["slips"] + 0.5) / (now["repeats"] + 2)
+    rules["wariness"] = 1 + wariness * (1 - rules["slip"]) ** 4  # luck frees a body that slips
+    if len(memory.effects):
+        refit_pool(memory, np.zeros_like(memory.pool), np.zeros_like(memory.pool))
+        refit_terrain(memory)
+    toll = usual * (1 - rules["floor_unseen"]) / 2 * faith * bool(len(ends) or rules["found"])
+    rules["venture"] = 1 / (1 + toll)
+    reweigh(memory)
     plan(memory)
 
 
@@ -89,6 +91,7 @@ def _embolden(memory: Memory) -> None:
     states["promise"] = np.maximum(states["promise"], gain * states["value"])
     rules["novelty"] = 1 / (1 + delay * np.count_nonzero(states["visited"]))
     rules["exploring"], rules["fade"] = True, rules["discount"] ** 2
+    rules["risk"] = rules["fine"] = 0.0
     if len(memory.effects):
         reweigh(memory)
     plan(memory)
@@ -130,46 +133,3 @@ def _budget(memory: Memory) -> bool:
     rules["boldness"] = max(rules["boldness"], 3.0)
     settled = now["episodes"] >= 2 or steps > 10 * usual
     return bool(rules["found"] and settled and credit > (0 if rules["exploring"] else usual / 2))
-
-
-def mentor_weights(memory: Memory, ends: NDArray[np.int64]) -> NDArray[np.float64]:
-    """How far to trust each mentor: by how many of the places where it stopped proved good."""
-    mentors = memory.rows.shape[1] - len(memory.actions)
-    there = memory.states[ends[:, 1]]
-    good = there["visited"] & (_worths(memory, there) > 0)
-    confirmed = np.bincount(ends[:, 0], good, mentors)
-    refuted = np.bincount(ends[:, 0], there["visited"] & ~good, mentors)
-    return np.asarray((1 + confirmed) / (1 + confirmed + refuted))
-
-
-def _worths(memory: Memory, states: Records) -> NDArray[np.float64]:
-    rules = memory.rules[0]
-    ending = rules["discount"] * rules["ending"]
-    return np.asarray(states["reward"] - rules["wage"] + ending * states["ends"])
-
-
-def _set_prizes(memory: Memory, ends: NDArray[np.int64]) -> float:
-    """Presume it good where mentors stopped. Returns what a goal is thought to be worth."""
-    now, rules = memory.now[0], memory.rules[0]
-    states = memory.states[: now["states"]]
-    visited = states["visited"]
-    if not rules["reward_known"]:
-        states["ends"] &= visited
-    worths = _worths(memory, states)
-    best, worst = worths.max(initial=0), worths.min(initial=0)
-    worth = best if best > 0 else max(rules["ending"], -worst * rules["usual"]) or 1.0
-    strange = visited & (states["sightings"] == 0)
-    hazards = strange & states["ends"] & (worths <= 0)
-    rules["risk"] = np.count_nonzero(hazards) / (np.count_nonzero(strange) + 1)
-    states["prize"] = 0.0
-    if len(ends) and not rules["reward_known"] and rules["wage"] <= 0:
-        mentor, state = ends[:, 0], ends[:, 1]
-        votes = np.bincount(state)[state]
-        stopped = votes / states["sightings"][state]
-        proven = np.bincount(mentor, visited[state] & (worths[state] > 0))[mentor] > 0
-        share = stopped * np.sqrt(votes / votes.max()) * mentor_weights(memory, ends)[mentor]
-        share *= np.where(proven | (best <= 0), 1, 4) * ~visited[state]
-        np.maximum.at(states["prize"], state, worth * share)
-        states["ends"][state[(stopped >= 1) & ~visited[state]]] = True
-    states["promise"] = np.where(states["prize"] > 0, states["prize"], np.maximum(worths, 0))
-    return float(worth)
