@@ -4,6 +4,7 @@ from .experiments.reproduce import reproduce as reproduce
 from .experiments.study import run_study as run_study
 from .layouts.layout import Layout as Layout
 from .layouts.read import read_layout as read_layout
+from .tracks.placement import MisplacedTracksError as MisplacedTracksError
 from .tracks.read import read_tracks as read_tracks
 from .tracks.select import group_tracks as group_tracks
 from .tracks.select import select_tracks as select_tracks
