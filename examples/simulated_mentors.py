@@ -33,16 +33,17 @@ def wasted_episodes(strategy, layout, seed):
     runs = strategy.simulate(layout, steps=patience, runs=MENTOR_RUNS, seed=seed)
     aimless = ol.solve(ol.GridWorld(layout, noise=1.0)).episodes(MENTOR_RUNS, seed, patience)
     perfect = ol.solve(ol.GridWorld(layout), discount=0.9999).episodes(MENTOR_RUNS, seed)
-    mentors = {
+    episodes = {  # a run that never arrives has no way to show
         "no mentor": [],
-        "random walks": [aimless],
-        "simulated searchers": [runs],
-        "shortest paths": [perfect],
+        "random walks": [cells for cells in aimless if tuple(cells[-1]) in world.goals],
+        "simulated searchers": [run for run in runs if run.extra["found"][-1]],
+        "shortest paths": perfect,
     }
-    return {
-        name: ol.Learner(world, shown, seed=seed).learn(int(100 * best)).wasted_episodes(best)
-        for name, shown in mentors.items()
-    }
+    wasted = {}
+    for name, shown in episodes.items():
+        learner = ol.Learner(world, mentors=[shown] if shown else [], seed=seed)
+        wasted[name] = learner.learn(int(100 * best)).wasted_episodes(best)
+    return wasted
 
 
 def main(arguments=None):

@@ -12,7 +12,7 @@ KING = "learn rooms.txt tracks.csv --moves king --runs 1"
 
 def test_a_king_learns_the_shortest_route_from_mentors_who_move_straight(shell):
     result = shell.json(f"{KING} --steps 3000")
-    assert result["optimal_length"] == pytest.approx(10)  # (0,0) (2,2) (4,2) (6,4) (8,7), by hand
+    assert result["optimal_length"] == pytest.approx(9)  # 4 to the door at (4, 2), then 5 down
     assert result["share"] == pytest.approx(1)
     folder = Path(result["report"]).parent
     assert {"curve.png", "curve.svg", "route.png", "learner.npz"} <= {

@@ -39,17 +39,18 @@ def plot_learning(
 
 
 def checkpoints(histories: Sequence[History]) -> NDArray[np.int64]:
-    """Steps spread evenly on a logarithmic axis, from about when the first episodes end."""
+    """Steps spread evenly on a logarithmic axis."""
     last = max(min(history.steps for history in histories), 1)
-    first = min(max(20, last // 1000), last)
+    first = min(max(10, last // 2000), last)
     return np.unique(np.geomspace(first, last, POINTS).round().astype(np.int64))
 
 
 def recent(history: History, steps: NDArray[np.int64], returns: bool) -> NDArray[np.float64]:
     """At each of `steps`, the rate of goals or the mean return since half as many steps."""
+    if not returns:  # a goal is spread over its episode, or short windows would beat the optimum
+        goals = np.r_[0, history.ends], np.r_[0, np.cumsum(history.reached)]
+        return 1000 * (np.interp(steps, *goals) - np.interp(steps / 2, *goals)) / (steps / 2)
     since, until = (np.searchsorted(history.ends, at, side="right") for at in (steps // 2, steps))
-    totals = np.r_[0.0, np.cumsum(history.returns if returns else history.reached)]
-    if not returns:
-        return np.asarray(1000 * (totals[until] - totals[since]) / (steps - steps // 2))
     since = np.minimum(since, until - 1)  # a long episode stands until the next one ends
+    totals = np.r_[0.0, np.cumsum(history.returns)]
     return np.where(until > 0, (totals[until] - totals[since]) / (until - since), np.nan)
