@@ -17,8 +17,8 @@ SIGHT = 18  # places
 RAYS = 4  # all round, for each place of range
 GOLDEN = 0.6180339887498949
 SECTORS = 24
-FADE = 10.0  # places further to go, over which an unseen place's pull falls by e
-HORIZON = 1.4  # ranges beyond the nearest unseen place within which others still pull
+FADE = 0.35  # ranges further to go, over which an unseen place's pull falls by e
+HORIZON = 1.0  # ranges beyond the nearest unseen place within which others still pull
 ROUND_CORNER = 3  # places
 LEAST_APPEAL = 0.05
 FAINT = 0.02  # a lead with a smaller share of the pull is dropped
@@ -101,7 +101,7 @@ def find_leads(places: Places, memory: Memory, here: complex, moved: complex, no
                 _spread(places, memory, place, distance, now)
             place = memory.of[place]["next"]
         distance += 1
-        pull *= 1.0 if furthest == math.inf else math.exp(-1 / FADE)
+        pull *= 1.0 if furthest == math.inf else math.exp(-1 / (FADE * max(memory.range, 14)))
     return _pack(memory.leads)
 
 

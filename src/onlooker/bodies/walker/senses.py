@@ -22,6 +22,7 @@ Readings = NDArray[np.float32]
 
 REACH = 1.0  # strides within which a wall is felt
 LOOKOUT = 5.0  # strides ahead within which a wall in view bears on steering
+AIM = 1.2  # strides along a route, to the point that a walker steers by
 FACING = 0.8  # the cosine of the widest angle at which something is faced
 
 
@@ -95,7 +96,7 @@ def _take_bearings(walk: Walk) -> None:
     best = 0.0
     for index in range(me["leads"]):
         lead = memory.leads[index]
-        lead["beyond"] = aim(lead["edge"], lead["beyond"], 2 * walk.pace)
+        lead["beyond"] = aim(lead["edge"], lead["beyond"], AIM * walk.pace)
         lead["edge"] = unit(lead["edge"])
         appeal = lead["pull"] * math.exp(1.5 * dot(me["heading"], lead["edge"]))  # ahead is best
         if appeal > best:
@@ -146,9 +147,6 @@ def _describe_leads(walk: Walk, move: complex, heading: complex, out: Readings) 
     me, leads, chord = walk.me[0], walk.memory.leads, unit(move)
     main = leads[me["main_lead"]]
     out[v.LEADWARD] = _strides(walk, dot(move, main["edge"]))
-    out[v.OFF_LEAD] = _off(heading, main["beyond"] - move)
-    if not walk.sees:
-        return
     pull, pull_after, best, route = 0.0, 0.0, -1.0, math.inf
     for index in range(me["leads"]):
         lead = leads[index]

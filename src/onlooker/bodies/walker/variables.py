@@ -37,7 +37,6 @@ WAY_VARIABLES = (
     Variable("pull", "that way heads for {}% of the openings"),
     Variable("pull_after", "that way ends facing {}% of the openings"),
     Variable("leadward", "that way gains {} strides toward the main opening"),
-    Variable("off_lead", "that way ends facing {} degrees off the main opening"),
     Variable("off_any", "that way ends facing {} degrees off any opening"),
     Variable("unexplored_after", "that way ends facing an opening {} strides away"),
     Variable("goalward", "that way gains {} strides toward the goal"),
@@ -45,5 +44,5 @@ WAY_VARIABLES = (
 )
 (
     HABIT, SPEED, TURN, WINDING, WALL_AFTER, GRAZE, ROOM_AFTER, SLANT, FRESH, AGE, ONWARD,
-    OFF_START, PULL, PULL_AFTER, LEADWARD, OFF_LEAD, OFF_ANY, UNEXPLORED_AFTER, GOALWARD, OFF_GOAL,
+    OFF_START, PULL, PULL_AFTER, LEADWARD, OFF_ANY, UNEXPLORED_AFTER, GOALWARD, OFF_GOAL,
 ) = range(len(WAY_VARIABLES))  # fmt: skip
