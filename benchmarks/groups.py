@@ -57,9 +57,9 @@ def species(sets):
     print(ol.compare_groups({name: sets[name][0] for name in ("rats", "people")}, senses=KNEW_GOAL))
 
 
-def null_splits(sets, splits=100):
+def null_splits(sets):
     """How often halves drawn by lot are said to differ. The rules are blind to the halves."""
-    for name in ("people", "grid search", "water maze"):
+    for name, splits in {"people": 100, "grid search": 100, "water maze": 30}.items():
         tracks, senses = sets[name]
         tracks = [t for own in list(ol.group_tracks(tracks, "subject").values())[:20] for t in own]
         pool = ol.Strategy.fit(tracks, senses=senses, max_rules=20)

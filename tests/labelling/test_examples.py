@@ -55,6 +55,7 @@ def test_labels_of_other_tracks_are_left_out_with_a_notice(read, caplog):
         ("who,label\nr0,a\n", "nothing to match"),
         ("subject,trial,start,end,label\nr0,1,100,400,a\n", "runs from 100 to 400"),
         ("subject,trial,start,end,label\nr0,1,5,2,a\n", "runs from 5 to 2"),
+        ("subject,trial,start,end,label\nr0,1,,2,a\n", "only one time"),
         ("subject,trial,label\nr0,1,a\nr0,2,A\n", "1 kind of search"),
     ],
 )

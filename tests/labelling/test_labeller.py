@@ -83,6 +83,7 @@ def test_refuses_a_layout_without_the_goal(labeller, fresh):
 def test_validation_leaves_whole_subjects_out(taught, swim):
     validation = ol.Labeller.validate(*taught, folds=2)
     assert (validation.accuracy, validation.left_out) == (1, "subjects")
+    assert validation.low == pytest.approx(24 / (24 + 1.96**2), abs=1e-4)
     assert validation.commonest == pytest.approx(1 / 3)
     assert (validation.confusion.to_numpy() == 8 * np.eye(3)).all()
     # Each subject has a label of its own, which only a leak could get right.

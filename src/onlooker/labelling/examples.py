@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -128,4 +129,4 @@ def _kinds(names: list[list[Kind]]) -> tuple[tuple[Kind, ...], NDArray[np.bool_]
 
 
 def _key(name: Kind) -> str:
-    return str(name).casefold()
+    return unicodedata.normalize("NFKC", str(name)).casefold().rstrip(".")

@@ -54,6 +54,10 @@ class Labeller:
         """
         examples = gather_examples(with_layouts(tracks), labels)
         model = Model.learn(examples, _whole(seed, "seed", 0))
+        if not all(stretch.layout and stretch.layout.goals for stretch in examples.stretches):
+            log.warning("Not every layout has a goal, so kinds are not told by nearness to one.")
+        if len({stretch.t is None for stretch in examples.stretches}) > 1:
+            log.warning("Not every track has a clock, so kinds are not told by their pace.")
         layouts = {stretch.layout for stretch in examples.stretches}
         return cls(model, layouts.pop() if len(layouts) == 1 else None)
 

@@ -68,6 +68,8 @@ def read_labels(source: "PathLike | pd.DataFrame", tracks: Sequence[Track]) -> l
             "add 'start' and 'end' in seconds, or join a track's kinds as in A+B."
         )
     starts, ends = (table[key].tolist() if key else [np.nan] * len(table) for key in (start, end))
+    if start and any(track.t is None for track in tracks):
+        log.warning("Where a track has no clock, the labels' start and end count its samples.")
     labels = table[label].tolist()
     return [
         Labelled(owner, *_samples(tracks[owner], starts[row], ends[row], row), labels[row])
@@ -127,9 +129,14 @@ def _cells(table: "pd.DataFrame", key: str) -> list[str]:
 
 
 def _samples(track: Track, start: float, end: float, row: int) -> tuple[int, int]:
-    """Blank times mean the track's own ends. Without a clock, times count samples from 0."""
+    """No times mean the whole track. Without a clock, times count samples from 0."""
     at = np.arange(len(track)) if track.t is None else track.t
-    start, end = at[0] if np.isnan(start) else start, at[-1] if np.isnan(end) else end
+    if np.isnan([start, end]).all():
+        return 0, len(track)
+    if np.isnan([start, end]).any():
+        raise InputError(f"Data row {row + 1} of the labels has only one time; give start and end.")
+    if track.t is None and (start % 1 or end % 1):
+        raise InputError(f"The labels are in seconds, but {track.title} has no clock; give fps.")
     if not (start <= end and at[0] - ROUNDING <= (start + end) / 2 <= at[-1] + ROUNDING):
         unit = "samples, as it has no clock" if track.t is None else "seconds"
         raise InputError(

@@ -40,8 +40,6 @@ class Model:
         lessons = list(_lessons(examples, courses, windows))
         found = measure_all([(course, spans) for course, spans, _ in lessons])
         measures = tuple(key for key, values in found.items() if not np.isnan(values).any())
-        for topic in {key.topic for key in found} - {key.topic for key in measures}:
-            log.warning(f"Only some tracks tell the {topic}, so the labeller does without it.")
         rows = np.column_stack([found[key] for key in measures])
         shares = np.concatenate([np.tile(share, (len(spans), 1)) for _, spans, share in lessons])
         forest = Forest.grow(rows, shares, [m.name for m in measures], [*map(str, kinds)], seed)

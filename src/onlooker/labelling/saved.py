@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt, PositiveInt,
 
 from onlooker.errors import InputError
 from onlooker.files import PathLike, read_bytes, write_atomically
+from onlooker.labelling.examples import Kind
 from onlooker.labelling.forest import Forest
 from onlooker.labelling.measures import Measure, known_measures
 from onlooker.labelling.model import PERCENTILES, Model
@@ -87,7 +88,7 @@ def read(path: PathLike) -> tuple[Model, Layout | None]:
         raise InputError(f"{path} has format {header.format}, not {FORMAT}; upgrade onlooker.")
     try:
         saved = _File.model_validate_json(data)
-        return _model(saved), saved.arena and _layout(saved.arena)
+        return _model(saved), _layout(saved.arena) if saved.arena else None
     except ValidationError as error:
         fault = f"{error.errors()[0]['loc'][0]}: {error.errors()[0]['msg']}"
     except ValueError as error:
@@ -98,7 +99,7 @@ def read(path: PathLike) -> tuple[Model, Layout | None]:
 def _model(saved: _File) -> Model:
     if unknown := set(saved.measures) - known_measures():
         raise ValueError(f"this release has no measure {min(unknown).name!r}")
-    kinds, count = tuple(saved.kinds), len(saved.measures)
+    kinds, count = tuple[Kind, ...](saved.kinds), len(saved.measures)
     shared = {"columns": [(key.name, None) for key in saved.measures], "classes": kinds}
     forest = Forest(tuple(Tree.from_dict(tree | shared) for tree in saved.trees))
     return Model(

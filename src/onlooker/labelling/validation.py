@@ -22,7 +22,7 @@ class Validation:
     """An example is named right if the name is one of its labels."""
 
     accuracy: float
-    low: float  # the 95% interval, from resampling whatever was left out
+    low: float  # the 95% interval, from resampling what was left out; Wilson's at least
     high: float
     commonest: float  # the accuracy of always answering the commonest kind
     examples: int
@@ -41,6 +41,7 @@ class Validation:
 def validate(examples: Examples, folds: int, seed: int) -> Validation:
     """Cross-validate. Stretches of one subject overlap and are alike, so they share a fold."""
     import pandas as pd
+    from scipy.stats import binomtest
 
     left_out, units = _units(examples)
     rng = np.random.default_rng(seed)
@@ -58,6 +59,7 @@ def validate(examples: Examples, folds: int, seed: int) -> Validation:
     hits, sizes = np.bincount(units, right), np.bincount(units)
     draws = (rng.integers(len(sizes), size=len(sizes)) for _ in range(RESAMPLES))
     low, high = np.percentile([hits[at].sum() / sizes[at].sum() for at in draws], [2.5, 97.5])
+    floor = binomtest(int(right.sum()), len(right)).proportion_ci(method="wilson")
     given = np.eye(len(examples.kinds))[named]
     truth = np.where(right[:, None], given, allowed / allowed.sum(axis=1, keepdims=True))
     counts, names = truth.T @ given, list(examples.kinds)
@@ -66,8 +68,8 @@ def validate(examples: Examples, folds: int, seed: int) -> Validation:
     kinds = {"kind": names, "examples": allowed.sum(axis=0), "recall": recall}
     return Validation(
         accuracy=float(right.mean()),
-        low=float(low),
-        high=float(high),
+        low=float(min(low, floor.low)),
+        high=float(max(high, floor.high)),
         commonest=float(allowed.mean(axis=0).max()),
         examples=len(named),
         left_out=left_out,

@@ -15,7 +15,7 @@ MOST_SHOWN = 12
 def plot_comparison(comparison: Comparison, ax: Axes | None = None) -> Axes:
     """Draw the ratio of strengths and its interval for the clearest rules; red ones differ."""
     ax, rules = axes_or_new(ax), comparison.rules.head(MOST_SHOWN)
-    rows, colors = np.arange(len(rules)), np.where(rules["differs"], RED, GREY)
+    rows, colors = np.arange(len(rules)), [RED if differs else GREY for differs in rules["differs"]]
     ax.axvline(1, color=INK, linewidth=0.8)
     ax.hlines(rows, rules["low"], rules["high"], colors=colors)
     ax.scatter(rules["ratio"], rows, c=colors, zorder=3)

@@ -1,5 +1,7 @@
 """A survey's pictures: where the runs went, and how soon they found the goal."""
 
+from functools import partial
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, LogNorm
@@ -26,9 +28,9 @@ def plot_visits(survey: Survey, ax: Axes | None = None) -> Axes:
     visits = survey.visits[rows, cols] / floor_share  # as if each place were all floor
     most = np.nanmax(visits[floor_share >= floor_share.max() / 2])
     least = np.clip(visits[visits > 0].min(), most / RANGE, most / 10)
-    over = {"extent": extent(layout), "interpolation": "nearest"}
+    overlay = partial(ax.imshow, extent=extent(layout), interpolation="nearest")
     shades = np.where(layout.blocked, np.nan, visits.clip(least))
-    image = ax.imshow(shades, cmap="YlOrBr", norm=LogNorm(least, most), **over)
+    image = overlay(shades, cmap="YlOrBr", norm=LogNorm(least, most))
     bar = ax.figure.colorbar(image, ax=ax, shrink=0.7, label="share of the time")
     bar.ax.yaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{100 * share:g}%"))
     bar.ax.yaxis.set_minor_formatter(NullFormatter())
@@ -38,7 +40,7 @@ def plot_visits(survey: Survey, ax: Axes | None = None) -> Axes:
     if len(starts) <= MOST_STARTS:
         ax.plot(*starts.T, "o", color=GREEN, mec="white", ms=8, zorder=5)
     if not survey.unfound.empty:
-        ax.imshow(np.where(survey.missed, 1, np.nan), cmap=ListedColormap([UNFOUND]), **over)
+        overlay(np.where(survey.missed, 1, np.nan), cmap=ListedColormap([UNFOUND]))
         key = Patch(color=UNFOUND, label="no run passed here")
         ax.legend(handles=[key], loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False)
     return ax

@@ -102,6 +102,6 @@ def standard_error(first: Estimate, second: Estimate, mix: Floats) -> tuple[floa
     floors = np.array([mix @ group.noise @ mix for group in (first, second)]) + 1e-12
     freedoms = np.array([first.subjects, second.subjects]) - 1
     if (first.shifts.any(axis=1) & second.shifts.any(axis=1)).any():  # some subjects are in both
-        return max((a - b) @ (a - b), floors.sum()) ** 0.5, freedoms.min()
+        return float(max((a - b) @ (a - b), floors.sum())) ** 0.5, freedoms.min()
     own = np.maximum([a @ a, b @ b], floors)
     return own.sum() ** 0.5, own.sum() ** 2 / (own**2 / freedoms).sum()

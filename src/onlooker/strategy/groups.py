@@ -115,8 +115,10 @@ def compare_rules(
     )
     for key, variation in variations.items():
         centre = both[key].refit(both[key].design(variation.rules), variation.weights)
-        pair = [estimate(own[key], variation.rules, centre, owners[steps.sources]) for own in apart]
-        for at, found in enumerate(contrast_rules(*pair, (1 - level) / count)):
+        first, second = (
+            estimate(own[key], variation.rules, centre, owners[steps.sources]) for own in apart
+        )
+        for at, found in enumerate(contrast_rules(first, second, (1 - level) / count)):
             sign = 1 if centre[at] >= 0 else -1
             a, b, margin = sign * found.first, sign * found.second, found.margin
             logs = np.clip([a, b, a - b, a - b - margin, a - b + margin], -700, 700)

@@ -16,7 +16,7 @@ from onlooker.errors import InputError
 from onlooker.progress import progress
 from onlooker.strategy.choices import WEIGHT_LIMIT, Choices
 from onlooker.strategy.fitting import list_choices, sample_steps, with_preferences
-from onlooker.strategy.model import Model, Source
+from onlooker.strategy.model import Model, Preference, Source
 from onlooker.strategy.preferences import describe
 from onlooker.strategy.rulebook import Rulebook
 from onlooker.strategy.steps import Steps
@@ -54,7 +54,7 @@ def fit_individuals(
         for name, own in group_tracks(tracks, "subject").items():
             recordings = [body.record(track) for track in own if track.seen.any()]
             if not recordings or not (source := Source.of(own, recordings)).steps:
-                raise InputError(f"Subject {name!r} never moves in these tracks; leave it out.")
+                raise InputError(f"Subject {name!r} never moves; give tracks in which it does.")
             subjects[name] = Steps.join(recordings, pool.vocabulary, pool.triggers)
             sources[name] = source
             everyone += recordings
@@ -133,7 +133,7 @@ def _fit_one(
         for key, variation in variations.items()
     }
     room = pool.settings.max_rules - sum(len(p.situations) + 1 for p in pool.phases) + 1
-    found = {key: [] for key in problems} | {
+    found: dict[Problem, list[Preference]] = {key: [] for key in problems} | {
         key: describe(problems[key], [*compress(variations[key].rules, kept)], weights[key][kept])
         for key, kept in _worthiest(variations, weights, room).items()
     }

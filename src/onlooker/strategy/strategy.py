@@ -194,8 +194,9 @@ class Strategy(Rulebook):
 
     def individual(self, tracks: Iterable[Track], seed: int = 0) -> Self:
         """As `individuals`, taking all the tracks to be one subject's."""
-        tracks = [replace(track, subject="one") for track in with_layouts(tracks)]
-        return self.individuals(tracks, seed)["one"]
+        tracks = with_layouts(tracks)
+        name = tracks[0].subject or "unnamed"
+        return self.individuals([replace(track, subject=name) for track in tracks], seed)[name]
 
     def __repr__(self) -> str:
         return f"<Strategy of a {self.body.kind}: {len(self.rules)} rules>"

@@ -84,7 +84,7 @@ class Survey:
     def summary(self) -> str:
         """The answers in a few sentences."""
         runs = f"{len(self.runs):,} synthetic runs"
-        limit = f"{self.duration:,.6g} {self.unit}"
+        limit = f"{_rounded(self.duration)} {self.unit}"
         if self.chance is None:
             lines = [f"The layout has no goal, so each of {runs} lasts {limit}."]
         else:
@@ -92,7 +92,7 @@ class Survey:
             lines = [
                 f"{self.chance:.0%} of {runs} find the goal within {limit} "
                 f"(95% interval {self.low:.0%} to {self.high:.0%})"
-                + ("." if half is None else f", and half within {half:,.6g}.")
+                + ("." if half is None else f", and half within {_rounded(half)}.")
             ]
         lines.append(f"The median run passes {self.coverage:.0%} of the floor.")
         if self.unfound.empty:
@@ -121,8 +121,7 @@ def survey_runs(runs: Sequence[Track], body: Body, steps: int, in_seconds: bool)
     from scipy.ndimage import binary_dilation
 
     by_cell = body.kind == "stepper"
-    clockless = by_cell and body.step_seconds == 1  # as when its tracks had no times
-    unit = "steps" if clockless and not in_seconds else "seconds"
+    in_steps = by_cell and not in_seconds
     layout = runs[0].layout
     assert layout is not None
     floor = ~layout.blocked
@@ -139,7 +138,7 @@ def survey_runs(runs: Sequence[Track], body: Body, steps: int, in_seconds: bool)
             reached[passed] += 1 / len(runs)
             covered.append(area.flat[passed].sum() / area.sum())
             arrival = int(run.extra["found"].argmax())
-            when = arrival if run.t is None else run.t[arrival] - run.t[0]
+            when = arrival if in_steps or run.t is None else run.t[arrival] - run.t[0]
             times.append(when if run.extra["found"][arrival] else np.inf)
             advance(1)
     visits, reached = (np.where(area, m.reshape(area.shape), np.nan) for m in (visits, reached))
@@ -149,8 +148,8 @@ def survey_runs(runs: Sequence[Track], body: Body, steps: int, in_seconds: bool)
     return Survey(
         layout=layout,
         runs=list(runs),
-        unit=unit,
-        duration=steps * body.step_seconds,
+        unit="steps" if in_steps else "seconds",
+        duration=steps if in_steps else steps * body.step_seconds,
         side=side,
         visits=visits / np.nansum(visits),
         reached=reached.round(12),
@@ -159,6 +158,10 @@ def survey_runs(runs: Sequence[Track], body: Body, steps: int, in_seconds: bool)
         unfound=_unfound(layout, floor & ~near, np.array([run.xy[0] for run in runs])),
         times=np.array(times, dtype=float),
     )
+
+
+def _rounded(time: float) -> str:
+    return f"{time:,.0f}" if time >= 100 else f"{time:.3g}"
 
 
 def count_by_place(cells: NDArray[np.bool_], side: int) -> NDArray[np.int64]:

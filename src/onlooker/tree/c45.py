@@ -29,6 +29,10 @@ class C45(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     largest branch in its place. After `fit`, `tree_` holds the tree as flat arrays.
     """
 
+    classes_: NDArray[Any]
+    tree_: Tree
+    _declared: NDArray[Any]  # the classes in the order that breaks ties
+
     def __init__(
         self,
         confidence: float = 0.25,
@@ -73,7 +77,8 @@ class C45(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Floats:
         """(rows, classes), in the order of `classes_`."""
-        return self._probabilities(X)[:, pd.Index(self._declared).get_indexer(self.classes_)]
+        order = pd.Index(self._declared).get_indexer(self.classes_)
+        return np.asarray(self._probabilities(X).take(order, axis=1))
 
     def explain(self) -> str:
         """The tree as indented text. A leaf shows its class and (cases/errors)."""

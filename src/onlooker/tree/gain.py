@@ -54,9 +54,9 @@ def score_nominal(
         start, end = batch.starts[k], batch.ends[k]
         for i in range(start, end):
             row, weight = batch.rows[i], batch.weights[i]
-            kind = np.uint64(classes[row])
+            own = np.uint64(classes[row])
             for j in range(len(columns)):
-                tally[np.uint32(slots[row, j]), kind] += weight
+                tally[np.uint32(slots[row, j]), own] += weight
         for j in range(len(columns)):
             known = missing = gain = 0.0
             for kind in range(tally.shape[1]):
@@ -150,9 +150,9 @@ def _best_cut(
     best, cut, best_below, below, squares = cost, -1, 0.0, 0.0, 0.0
     for i in range(high):
         row = keys[i] & ROW_MASK
-        kind, weight = np.uint64(classes[row]), weight_of[row]
-        squares += weight * (2 * left[kind] + weight) * inverse[kind]
-        left[kind] += weight
+        own, weight = np.uint64(classes[row]), weight_of[row]
+        squares += weight * (2 * left[own] + weight) * inverse[own]
+        left[own] += weight
         below += weight
         # A gain never exceeds Pearson's chi-squared, which needs no logarithm and rules out most.
         if (size * squares - below * below) * size <= best * below * (size - below):
