@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from onlooker.bodies.walker.clock import Floats, clock_of, resample, sampling_interval
-from onlooker.bodies.walker.terrain import Terrain, passable, terrain_of, to_terrain
+from onlooker.bodies.walker.terrain import Terrain, clearances, passable, terrain_of, to_terrain
 from onlooker.errors import InputError
 from onlooker.jit import kernel
 from onlooker.layouts.layout import Layout
@@ -134,14 +134,12 @@ def _wander(
 
 
 def _windows(track: Track, tick: float, size: int, pause: float) -> Floats:
-    from scipy.ndimage import map_coordinates
-
-    path, terrain = _path(track, tick), terrain_of(_layout(track))
+    path = _path(track, tick)
     count = (len(path) - 1) // size
     moves, points = np.diff(path, axis=0), np.nan_to_num(path)
     fresh = np.zeros(len(path))
     fresh[np.unique(_squares(track, points, None)[0], return_index=True)[1]] = 1
-    walls = map_coordinates(terrain.distances, points.T[::-1] / terrain.spacing, order=1)
+    walls = clearances(_layout(track), points)
     length, turn, dx, dy, wall, new = (
         series[: count * size].reshape(count, size)
         for series in (np.hypot(*moves.T), _turns(moves, pause), *moves.T, walls[1:], fresh[1:])

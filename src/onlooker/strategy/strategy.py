@@ -13,6 +13,7 @@ from onlooker.errors import InputError
 from onlooker.files import PathLike
 from onlooker.layouts.layout import Layout
 from onlooker.progress import progress
+from onlooker.strategy.calibration import calibrate
 from onlooker.strategy.embodiment import fit_body
 from onlooker.strategy.fitting import fit_recordings
 from onlooker.strategy.individuals import fit_individuals
@@ -75,13 +76,14 @@ class Strategy(Rulebook):
             fitted = fit_body(tracks, body, senses)
             if primitives := tuple(primitives):
                 fitted = cast(Body, Extended(fitted, primitives))
-            recordings = []
-            for track in (track for track in tracks if track.seen.any()):
+            recordings, seen = [], [track for track in tracks if track.seen.any()]
+            for track in seen:
                 recordings.append(fitted.record(track))
                 advance(0.25 / len(tracks))
             model, triggers = fit_recordings(
                 recordings, fitted.vocabulary, settings, phases, seed, advance
             )
+            model = calibrate(fitted, model, seen, recordings, seed)
         return cls(fitted, model, triggers, Source.of(tracks, recordings))
 
     fit_table = TableStrategy.fit

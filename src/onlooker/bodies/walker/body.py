@@ -49,6 +49,7 @@ from onlooker.tracks.track import Track
 PLACE = 0.5  # strides across
 CLOSE = np.linspace(0.015, 0.2, BERTHS)  # the quantiles of wall distance that serve as berths
 WIDEST_BERTH = 0.15  # strides
+MOST_STRIDES = 2_000_000  # in one fit; each takes about 4 kB
 SLICE = 1000  # strides recorded in one call, so that Ctrl-C is heard
 
 
@@ -72,6 +73,12 @@ class Walker:
     def fit(cls, tracks: Sequence[Track], senses: tuple[str, ...]) -> Self:
         """Measure the subjects' stride and gather their repertoire."""
         tick, ticks, stride = measure_stride(tracks)
+        count = sum(clock_of(track)[-1] for track in tracks) / (tick * ticks)
+        if count > MOST_STRIDES:
+            raise InputError(
+                f"The tracks span {count:,.0f} strides of {tick * ticks:.3g} s, and the limit is "
+                f"{MOST_STRIDES:,}; check their clock, or fit on some of them."
+            )
         cuts = [cut_strides(clock_of(t), _points(t), tick, ticks, stride) for t in tracks]
         repertoire = Repertoire.gather(cuts)
         return cls(senses, tick, stride, _berths(tracks, cuts, stride), repertoire)
@@ -79,7 +86,12 @@ class Walker:
     @property
     def vocabulary(self) -> Vocabulary:
         """One control, the way of the next stride."""
-        return Vocabulary((Control("stride", WAYS),), SITUATION, WAY_VARIABLES, habit="habit")
+        glossary = (
+            f"A step is one stride of {self.step_seconds:.3g} s, which at full speed covers "
+            f"{self.stride:.3g} of the layout's units. An opening is where a route leads on to "
+            f"floor not yet {'seen' if 'sight' in self.senses else 'within reach'}."
+        )
+        return Vocabulary((Control("stride", WAYS),), SITUATION, WAY_VARIABLES, "habit", glossary)
 
     @property
     def step_seconds(self) -> float:
@@ -115,6 +127,7 @@ class Walker:
             part = slice(first, first + SLICE)
             made = (series[part] for series in (ways, paths, outlines, headings, luck, arrived))
             _follow(walk, *made, *(table[part] for table in percepts))
+        arrived[-1] |= _ends_by_last_goal(walk)
         found = min(int(arrived.argmax()) + 1, count - 1) if arrived.any() else None
         return Recording(*percepts, ways[:, None], found)
 
@@ -122,6 +135,12 @@ class Walker:
         """A new run, with the pace and manner of one of the subjects, facing the longest view."""
         if not layout.is_floor(start):
             raise InputError(f"The start {start} is not on the floor; choose another.")
+        across = max(layout.blocked.shape) * layout.cell_size
+        if across < self.stride:
+            raise InputError(
+                f"The layout is {across:.3g} across and one stride is {self.stride:.3g}; "
+                "give the layout in the unit of the fitted tracks, with `cell_size`."
+            )
         point, terrain = to_terrain(layout, start), terrain_of(layout)
         headings = random.uniform(0, math.tau) + np.arange(16) * math.tau / 16
         views = [
@@ -217,6 +236,13 @@ def _follow(
             describe(walk, way, allowed[i, way], readings[i, way])
         arrived[i] = advance(walk, way)
         walk.me[0]["here"], walk.me[0]["heading"] = paths[i, -1], headings[i]
+
+
+def _ends_by_last_goal(walk: Walk) -> bool:
+    """Trials are often stopped as the subject touches the goal, before its centre is on it."""
+    left = walk.goals[walk.unfound]
+    near = walk.goal_radius + walk.stride / 4
+    return len(left) == 1 and bool(abs(left[0] - walk.me["here"][0]) <= near)
 
 
 def _berths(tracks: Sequence[Track], cuts: Sequence[Strides], stride: float) -> tuple[float, ...]:

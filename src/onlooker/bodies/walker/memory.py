@@ -13,11 +13,11 @@ from onlooker.bodies.walker.places import NOWHERE, Places, place_at
 from onlooker.bodies.walker.plane import dot, inner, length, unit
 from onlooker.bodies.walker.terrain import Terrain, ray
 
-SIGHT = 18  # places
+SIGHT = 16  # places
 RAYS = 4  # all round, for each place of range
 GOLDEN = 0.6180339887498949
 SECTORS = 24
-FADE = 0.35  # ranges further to go, over which an unseen place's pull falls by e
+FADE = 5.0  # places further to go, over which an unseen place's pull falls by e
 HORIZON = 1.0  # ranges beyond the nearest unseen place within which others still pull
 ROUND_CORNER = 3  # places
 LEAST_APPEAL = 0.05
@@ -101,7 +101,7 @@ def find_leads(places: Places, memory: Memory, here: complex, moved: complex, no
                 _spread(places, memory, place, distance, now)
             place = memory.of[place]["next"]
         distance += 1
-        pull *= 1.0 if furthest == math.inf else math.exp(-1 / (FADE * max(memory.range, 14)))
+        pull *= 1.0 if furthest == math.inf else math.exp(-1 / FADE)
     return _pack(memory.leads)
 
 

@@ -1,7 +1,6 @@
 """What a walker senses: its situation, and where the stride on offer for each way would lead.
 
-What the subject could not know reads NaN. Readings are rounded, so that rules have round
-thresholds and cannot hang on a tracker's noise.
+What the subject could not know reads NaN.
 """
 
 import math
@@ -53,9 +52,9 @@ def describe(walk: Walk, way: int, fits: bool, out: Readings) -> None:
     if not fits:
         return
     heading, turn = me["heading"] * offered["course"], turn_of(offered["course"])
-    out[v.SPEED] = _percent(offered["speed"])
-    out[v.TURN] = _angle(abs(turn))
-    out[v.WINDING] = _angle(abs(me["winding"] + turn))
+    out[v.SPEED] = 100 * offered["speed"]
+    out[v.TURN] = abs(turn)
+    out[v.WINDING] = abs(me["winding"] + turn)
     out[v.ONWARD] = _strides(walk, length(end - me["lately"]) - length(me["here"] - me["lately"]))
     out[v.OFF_START] = _off(heading, me["start"] - end)
 
@@ -107,7 +106,7 @@ def _take_bearings(walk: Walk) -> None:
 def _describe_situation(walk: Walk, out: Readings) -> None:
     me = walk.me[0]
     now, here = me["now"], me["here"]
-    out[v.WALL] = _gap(walk, me["wall"] if walk.sees else min(me["wall"], REACH * walk.stride))
+    out[v.WALL] = _strides(walk, me["wall"] if walk.sees else min(me["wall"], REACH * walk.stride))
     out[v.ROOM] = _room(walk, here, me["heading"])
     out[v.STANDING] = (now - me["moved_at"]) * walk.seconds
     out[v.GOING] = (now - me["halted_at"]) * walk.seconds
@@ -115,14 +114,14 @@ def _describe_situation(walk: Walk, out: Readings) -> None:
     out[v.STALE] = (now - me["fresh_at"]) * walk.seconds
     out[v.ELAPSED] = now * walk.seconds
     out[v.NOTHING_NEW] = (now - me["view_at"]) * walk.seconds
-    out[v.GOAL] = out[v.UNEXPLORED] = math.nan
+    out[v.GOAL] = out[v.OPENING] = math.nan
     if me["goal"] >= 0:
         out[v.GOAL] = _strides(walk, length(walk.goals[me["goal"]] - here))
     route = math.inf
     for lead in range(me["leads"]):
         route = min(route, walk.memory.leads[lead]["route"])
     if me["leads"] > 0:
-        out[v.UNEXPLORED] = _strides(walk, route)
+        out[v.OPENING] = _strides(walk, route)
 
 
 @inner
@@ -136,17 +135,16 @@ def _describe_walls(walk: Walk, way: int, heading: complex, out: Readings) -> No
     away_x, away_y = away_from_wall(walk.terrain, end.real, end.imag)
     away = complex(away_x, away_y)
     if _is_known(walk, end - max(wall - walk.terrain.cell / 2, 0.0) * away):
-        out[v.WALL_AFTER], out[v.GRAZE] = _gap(walk, wall), _gap(walk, least)
+        out[v.WALL_AFTER], out[v.GRAZE] = _strides(walk, wall), _strides(walk, least)
         if wall < REACH * walk.stride:
-            out[v.SLANT] = _angle(abs(degrees(dot(heading, away)) - 90))
+            out[v.SLANT] = abs(degrees(dot(heading, away)) - 90)
 
 
 @inner
 def _describe_leads(walk: Walk, move: complex, heading: complex, out: Readings) -> None:
     """How a stride that ends on a heading lies to the routes to unexplored places."""
     me, leads, chord = walk.me[0], walk.memory.leads, unit(move)
-    main = leads[me["main_lead"]]
-    out[v.LEADWARD] = _strides(walk, dot(move, main["edge"]))
+    out[v.LEADWARD] = _strides(walk, dot(move, leads[me["main_lead"]]["edge"]))
     pull, pull_after, best, route = 0.0, 0.0, -1.0, math.inf
     for index in range(me["leads"]):
         lead = leads[index]
@@ -156,10 +154,10 @@ def _describe_leads(walk: Walk, move: complex, heading: complex, out: Readings) 
         best = max(best, facing)
         if facing > FACING:
             route = min(route, lead["route"])
-    out[v.PULL], out[v.PULL_AFTER] = _percent(pull), _percent(pull_after)
-    out[v.OFF_ANY] = _angle(degrees(best))
+    out[v.PULL], out[v.PULL_AFTER] = 100 * pull, 100 * pull_after
+    out[v.OFF_OPENING] = degrees(best)
     if route < math.inf:
-        out[v.UNEXPLORED_AFTER] = _strides(walk, route)
+        out[v.OPENING_AFTER] = _strides(walk, route)
 
 
 @inner
@@ -178,26 +176,9 @@ def _is_known(walk: Walk, point: complex) -> bool:
 
 @inner
 def _strides(walk: Walk, distance: float) -> float:
-    """A distance or a gain, to a tenth of a stride. A loss counts as no gain."""
-    return float(np.rint(max(distance, 0.0) * (10 / walk.stride)) * 0.1)
-
-
-@inner
-def _gap(walk: Walk, distance: float) -> float:
-    """A distance from a wall, where a fiftieth of a stride can matter."""
-    return float(np.rint(distance * (50 / walk.stride)) * 0.02)
+    return distance * (1 / walk.stride)
 
 
 @inner
 def _off(heading: complex, toward: complex) -> float:
-    return _angle(degrees(dot(heading, unit(toward))))
-
-
-@inner
-def _angle(angle: float) -> float:
-    return float(np.rint(angle * 0.2) * 5)
-
-
-@inner
-def _percent(share: float) -> float:
-    return float(np.rint(share * 10) * 10)
+    return degrees(dot(heading, unit(toward)))

@@ -168,4 +168,4 @@ def _full_length(chords: Floats) -> float:
 
 def _capped(lengths: Floats) -> Floats:
     """Lengths as weights, so that standing counts for little and a tracker's jumps not for much."""
-    return np.asarray(np.minimum(lengths, np.quantile(lengths, 0.9)))
+    return np.asarray(np.minimum(lengths, np.sort(lengths)[len(lengths) * 9 // 10]))

@@ -1,48 +1,57 @@
 """What a walker's rules may ask about, and the words for it.
 
-Distances are in strides, times in seconds and angles in degrees.
+Distances are in strides, times in seconds and angles in degrees. Thresholds are round numbers, so
+that rules are easy to read and cannot hang on a tracker's noise.
 """
 
 from onlooker.bodies.body import Variable
 
+GAPS = (0.02, 0.04, 0.06, 0.08, 0.1, 0.12, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.75, 1, 2)
+RUNS = (0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 2.5, 3, 4, 5, 7, 10, 20)
+GAINS = (0.1, 0.25, 0.5, 0.7, 0.8, 0.9)
+ANGLES = (2, 5, 10, 15, 20, 30, 45, 60, 75, 90, 120, 150)
+WINDINGS = (20, 45, 90, 135, 180, 270, 360)
+SHARES = (5, 10, 20, 30, 40, 50, 60, 70, 80, 90)
+SPEEDS = (5, 15, 30, 50, 60, 70, 80, 90, 95, 110, 130, 160)
+
 SITUATION = (
-    Variable("wall", "the nearest wall is {} strides away"),
-    Variable("room", "the way ahead is clear for {} strides"),
+    Variable("wall", "the nearest wall is {} strides away", cuts=GAPS),
+    Variable("room", "the way ahead is clear for {} strides", cuts=RUNS),
     Variable("standing", "it has stood still for {} s"),
     Variable("going", "it has kept up full speed for {} s"),
     Variable("turned", "it last turned back {} s ago"),
     Variable("stale", "it has been on old ground for {} s"),
     Variable("elapsed", "it has searched for {} s"),
     Variable("nothing_new", "it has come upon nothing new for {} s"),
-    Variable("unexplored", "the nearest unexplored place is {} strides away"),
-    Variable("goal", "the goal is {} strides away"),
+    Variable("opening", "the nearest opening is {} strides away", cuts=RUNS),
+    Variable("goal", "the goal is {} strides away", cuts=RUNS),
 )
 (
-    WALL, ROOM, STANDING, GOING, TURNED, STALE, ELAPSED, NOTHING_NEW, UNEXPLORED, GOAL,
+    WALL, ROOM, STANDING, GOING, TURNED, STALE, ELAPSED, NOTHING_NEW, OPENING, GOAL,
 ) = range(len(SITUATION))  # fmt: skip
 
 WAY_VARIABLES = (
     Variable("habit", "that way follows a stride like the last with a chance of {}"),
-    Variable("speed", "that way has {}% of full speed"),
-    Variable("turn", "that way turns by {} degrees"),
-    Variable("winding", "that way brings its recent turning to {} degrees to one side"),
-    Variable("wall_after", "that way ends {} strides from a wall"),
-    Variable("graze", "that way passes {} strides from a wall"),
-    Variable("room_after", "that way leaves {} strides clear ahead"),
-    Variable("slant", "that way ends {} degrees off parallel to a nearby wall"),
-    Variable("fresh", "that way is {}% new ground"),
+    Variable("speed", "that way has {}% of full speed", cuts=SPEEDS),
+    Variable("turn", "that way turns by {} degrees", cuts=ANGLES),
+    Variable("winding", "that way brings its recent turns to {} degrees one way", cuts=WINDINGS),
+    Variable("wall_after", "that way ends {} strides from a wall", cuts=GAPS),
+    Variable("graze", "that way passes {} strides from a wall", cuts=GAPS),
+    Variable("room_after", "that way leaves {} strides clear ahead", cuts=RUNS),
+    Variable("slant", "that way ends {} degrees off parallel to a near wall", cuts=ANGLES),
+    Variable("fresh", "that way is {}% new ground", cuts=(25, 50, 75)),
     Variable("age", "that way ends where it was {} s ago"),
-    Variable("onward", "that way leads {} strides further from where it has lately been"),
-    Variable("off_start", "that way ends facing {} degrees off the start"),
-    Variable("pull", "that way heads for {}% of the openings"),
-    Variable("pull_after", "that way ends facing {}% of the openings"),
-    Variable("leadward", "that way gains {} strides toward the main opening"),
-    Variable("off_any", "that way ends facing {} degrees off any opening"),
-    Variable("unexplored_after", "that way ends facing an opening {} strides away"),
-    Variable("goalward", "that way gains {} strides toward the goal"),
-    Variable("off_goal", "that way ends facing {} degrees off the goal"),
+    Variable("onward", "that way gains {} strides away from its recent path", cuts=GAINS),
+    Variable("off_start", "that way ends facing {} degrees off the start", cuts=ANGLES),
+    Variable("pull", "that way heads for {}% of the openings", cuts=SHARES),
+    Variable("pull_after", "that way ends facing {}% of the openings", cuts=SHARES),
+    Variable("leadward", "that way gains {} strides toward the main opening", cuts=GAINS),
+    Variable("off_opening", "that way ends facing {} degrees off any opening", cuts=ANGLES),
+    Variable("opening_after", "that way ends facing an opening {} strides away", cuts=RUNS),
+    Variable("goalward", "that way gains {} strides toward the goal", cuts=GAINS),
+    Variable("off_goal", "that way ends facing {} degrees off the goal", cuts=ANGLES),
 )
 (
     HABIT, SPEED, TURN, WINDING, WALL_AFTER, GRAZE, ROOM_AFTER, SLANT, FRESH, AGE, ONWARD,
-    OFF_START, PULL, PULL_AFTER, LEADWARD, OFF_ANY, UNEXPLORED_AFTER, GOALWARD, OFF_GOAL,
+    OFF_START, PULL, PULL_AFTER, LEADWARD, OFF_OPENING, OPENING_AFTER, GOALWARD, OFF_GOAL,
 ) = range(len(WAY_VARIABLES))  # fmt: skip
