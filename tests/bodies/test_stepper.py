@@ -117,6 +117,13 @@ def test_turning_the_map_changes_nothing(seed):
     )
 
 
+def test_a_long_track_is_followed_without_a_seam():
+    hall = ol.Layout.from_text("." * 1200)
+    recording = Stepper().record(ol.Track([(col, 0) for col in range(1200)], layout=hall))
+    assert recording.controls[:, 0].tolist() == [AHEAD] * 1199 + [UNKNOWN]
+    assert recording.poses[:, 0].tolist() == list(range(1200))
+
+
 def test_repeats_are_dropped_short_skips_filled_and_long_ones_left_as_gaps():
     hall = ol.Layout.from_text("." * 12)
     track = ol.Track([(0, 0), (0, 0), (2, 0), (math.nan, 0), (3, 0), (10, 0), (11, 0)], layout=hall)

@@ -53,6 +53,16 @@ def test_a_primitive_sees_the_path_so_far_in_fits_and_in_runs(explorers, rooms):
     assert paths == [run.xy[: n + 1].tolist() for n in range(101)]
 
 
+def test_a_walkers_primitives_are_read_in_the_layouts_own_frame():
+    pool, turns, ends = ol.Layout.circle((100, -200), 50), np.linspace(0, 12, 300), []
+    track = ol.Track(np.c_[np.cos(turns), np.sin(turns)] * 40 + (100, -200), turns * 5, layout=pool)
+    spy = ol.Primitive("spy", lambda layout, path: ends.append(path[-1].copy()) or 0)
+    strategy = ol.Strategy.fit([track], primitives=[spy], max_rules=3)
+    ends.clear()
+    (run,) = strategy.simulate(pool, (130, -200), steps=5)
+    assert np.array(ends) == pytest.approx(run.xy[:: (len(run) - 1) // 5])
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [

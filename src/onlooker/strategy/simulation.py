@@ -2,6 +2,7 @@
 
 import logging
 import math
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
@@ -24,7 +25,8 @@ from onlooker.tracks.track import Track
 
 log = logging.getLogger("onlooker")
 
-SLICE = 2000  # steps in one call of the kernel, so that Ctrl-C is heard
+SLICE_SECONDS = 0.05  # for one call of the kernel, so that Ctrl-C is heard
+SLICE_STEPS = (64, 4096)  # the fewest and the most; a step costs more in a larger layout
 MOST_STEPS = 50_000_000  # over all the runs of one call
 
 Starts = Position | Sequence[Position] | NDArray[np.float64] | None
@@ -45,6 +47,7 @@ class Simulator:
         self.body, self.program, self.vocabulary = body, program, body.vocabulary
         self.triggers = pack_triggers(triggers, self.vocabulary)
         self.percept = blank_percept(self.vocabulary, body.pose_size)
+        self.slice = SLICE_STEPS[0]
         # Users' primitives and bodies are Python, so for them the same loop runs uncompiled.
         # Importing BODIES also keys this file's cache on their kernels, which `_run` takes in.
         compiled = type(body) in BODIES.values()
@@ -57,13 +60,14 @@ class Simulator:
         steps: int,
         until_goal: bool,
         random: np.random.Generator,
+        advance: Callable[[float], None] = lambda steps: None,
     ) -> Track:
         """One run. Its `extra` tells when the goal had been `found`, and any `phase`."""
         state = self.body.begin(layout, start, random)
         mind, progress = new_mind(self.vocabulary, self.program), np.zeros(4, np.int64)
-        slices, found = [], False
-        for first in range(0, steps + 1, SLICE):
-            size = min(SLICE, steps + 1 - first)
+        slices, found, left = [], False, steps + 1
+        while left:
+            size, began = min(self.slice, left), time.perf_counter()
             diary = _Diary(
                 np.empty((size, self.body.pose_size)),
                 np.empty(size, np.int64),
@@ -73,8 +77,13 @@ class Simulator:
             size = self.loop(state, self.percept, *controller, until_goal, random, diary)
             slices.append([series[:size] for series in diary])
             found = bool(diary.found[size])
-            if until_goal and diary.found[size - 1]:
-                break
+            if size == self.slice:
+                quick = time.perf_counter() - began < SLICE_SECONDS
+                fewest, most = SLICE_STEPS
+                self.slice = min(2 * size, most) if quick else max(size // 2, fewest)
+            done = left if until_goal and diary.found[size - 1] else size
+            left -= done
+            advance(done)
         poses, phases, arrived = map(np.concatenate, zip(*slices, strict=True))
         track = self.body.to_track(layout, poses)
         samples_a_step = max((len(track) - 1) // max(len(poses) - 1, 1), 1)

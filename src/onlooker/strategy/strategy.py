@@ -136,11 +136,10 @@ class Strategy(Rulebook):
         if "goal" in self.body.senses and not layout.goals:
             log.warning("These subjects knew where the goal was, but this layout has no goal.")
         simulator, tracks = Simulator(self.body, self.program, self.triggers), []
-        with progress("Simulating", runs) as advance:
+        with progress("Simulating", runs * (steps + 1)) as advance:
             for number, place in enumerate(starts, 1):
-                track = simulator.run(layout, place, steps, until_goal, *random.spawn(1))
+                track = simulator.run(layout, place, steps, until_goal, random.spawn(1)[0], advance)
                 tracks.append(replace(track, trial=str(number)))
-                advance(1)
         return tracks
 
     def score(self, tracks: Iterable[Track], seed: int = 0) -> "Score":

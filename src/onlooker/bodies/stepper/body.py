@@ -38,6 +38,8 @@ from onlooker.jit import kernel
 from onlooker.layouts.layout import Layout, Position
 from onlooker.tracks.track import Track
 
+SLICE = 500  # steps recorded in one call, so that Ctrl-C is heard
+
 
 @dataclass(frozen=True)
 class Stepper:
@@ -79,7 +81,9 @@ class Stepper:
         percepts = blank_percept(self.vocabulary, self.pose_size, count)
         controls = np.full((count, 1), UNKNOWN)
         numbers = (route[:, 1] + MARGIN) * state.me["width"][0] + route[:, 0] + MARGIN
-        _follow(state, numbers, percepts, controls)
+        for first in range(0, count, SLICE):
+            part = slice(first, first + SLICE)
+            _follow(state, numbers[first:], percepts.take(part), controls[part])
         arrivals = np.flatnonzero(state.cells["goal"][numbers])
         return Recording(*percepts, controls, int(arrivals[0]) if len(arrivals) else None)
 
@@ -145,7 +149,7 @@ def _follow(
     state: StepperState, route: NDArray[np.int64], percepts: Percept, controls: NDArray[np.int64]
 ) -> None:
     me = state.me[0]
-    for step in range(len(route)):
+    for step in range(len(controls)):
         me.cell = route[step]
         situation, ways, allowed, poses = percepts
         sense_cell(state, Percept(situation[step], ways[step], allowed[step], poses[step]))
