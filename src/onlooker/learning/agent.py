@@ -94,7 +94,7 @@ def watch(memory: Memory, mentor: int, keys: NDArray[np.int64]) -> None:
         target = NONE
         if key != NONE:
             target = meet(memory, key)
-            memory.states[target].sightings += 1
+            memory.states[target].sightings += target != source
             meet_neighbours(memory, target)
             if source != NONE:
                 count(memory, source, row, target, 0.0, False)

@@ -126,7 +126,7 @@ class Learner:
     @property
     def steps(self) -> int:
         """The steps taken so far."""
-        return int(self._memory.now[0].steps)
+        return int(self._memory.now[0]["steps"])
 
     @property
     def history(self) -> History:
@@ -224,48 +224,54 @@ class Learner:
         return self._settled or self._memory
 
     def _observation(self, state: int) -> Any:
-        key = int(self._memory.states[state].key)
+        key = int(self._memory.states[state]["key"])
         observation = self.coder.observation(key)
         if isinstance(observation, np.ndarray):
             return tuple(observation.tolist())
         return key if observation is None else observation
 
     def _history_since(self, start: int) -> History:
-        return History.of(self._memory.episodes[: self._memory.now[0].episodes], start, self.steps)
+        return History.of(
+            self._memory.episodes[: self._memory.now[0]["episodes"]], start, self.steps
+        )
 
     def _attend(self) -> None:
         """Make room, show the mentors' episodes that are due, and look up known rewards."""
         self._memory, shown = with_room(self._memory), 0
         now = self._memory.now[0]
-        if self._tape.next_due <= now.steps:
+        if self._tape.next_due <= now["steps"]:
             self._memory, shown = self._tape.show(self._memory)
             self._memory = with_room(self._memory)
         memory = self._memory
         self._look_up_rewards()
-        now.watch_at, self._settled = self._tape.next_due, None
+        now["watch_at"], self._settled = self._tape.next_due, None
         if not self._reviewer:
             if shown and self._reward is None:
                 presume_ends_good(memory, self._tape.ends)
-            if shown or not now.steps:
+            if shown or not now["steps"]:
                 sweep(
-                    memory, self.settings.backups * (shown if now.steps else 20 * int(now.states))
+                    memory,
+                    self.settings.backups * (shown if now["steps"] else 20 * int(now["states"])),
                 )
-        elif shown or now.steps >= now.review_at:
+        elif shown or now["steps"] >= now["review_at"]:
             self._memory = with_room(self._reviewer.review(memory, self._tape.ends))
             self._look_up_rewards()
 
     def _look_up_rewards(self) -> None:
         memory, now = self._memory, self._memory.now[0]
-        while self._reward is not None and now.rewarded < now.states:
-            there = memory.states[now.rewarded]
-            reward = float(self._reward(self.coder.observation(there.key)))
+        while self._reward is not None and now["rewarded"] < now["states"]:
+            there = memory.states[now["rewarded"]]
+            reward = float(self._reward(self.coder.observation(there["key"])))
             if not math.isfinite(reward):
                 raise InputError(f"`reward` gave {reward}; it must give finite numbers.")
             # Until it is visited, a reward is presumed to be paid once, not again and again.
-            there.reward, there.ends = reward, there.ends if there.arrivals else reward > 0
+            there["reward"], there["ends"] = (
+                reward,
+                there["ends"] if there["arrivals"] else reward > 0,
+            )
             if reward:
-                push(memory, int(now.rewarded), 1.0)
-            now.rewarded += 1
+                push(memory, int(now["rewarded"]), 1.0)
+            now["rewarded"] += 1
 
 
 def _check_env(env: object) -> None:

@@ -64,9 +64,9 @@ class GridLoop:
 
     def restore(self, memory: Memory, bookmark: Bookmark) -> None:
         self.random.bit_generator.state = bookmark.stream
-        state, blocked = memory.now[0].state, self.env.layout.blocked
-        if state != NONE and blocked.flat[memory.states[state].key]:  # the map has changed
-            memory.now[0].state = NONE
+        state, blocked = memory.now[0]["state"], self.env.layout.blocked
+        if state != NONE and blocked.flat[memory.states[state]["key"]]:  # the map has changed
+            memory.now[0]["state"] = NONE
 
 
 class GymLoop:

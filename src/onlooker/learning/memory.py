@@ -22,7 +22,7 @@ MAX_EFFECTS = 32
 
 
 def _record(**fields: str) -> np.dtype[Any]:
-    return np.dtype((np.record, np.dtype(list(fields.items()), align=True)))
+    return np.dtype(list(fields.items()), align=True)
 
 
 STATE = _record(
@@ -101,12 +101,14 @@ RULES = _record(  # the settings, and what guided's reviews derive from the data
     floor_watched="f8",  # and where one was
     open_shown="f8",  # the share of open links among those that a mentor took
     wariness="f8",  # plans rely on a link by this power of its chance
+    scruple="f8",  # the steps that it costs to be wrong about what an action does
     venture="f8",  # how far plans rely on states that nobody has vouched for
     despair="f8",  # the value of a state where nothing is known or hoped
     risk="f8",  # the share of hazards among states where no mentor was
     fine="f8",  # the mean loss of reward on first making for such a state
     curiosity="f8",  # the least promise of any state
     novelty="f8",  # the share of its promise that a first visit earns
+    passed="f8",  # and the share of that, where mentors passed without stopping
     fade="f8",  # the share of promise left one step further from a mentor's route
     boldness="f8",  # the steps that an experiment is hoped to save
     usual="f8",  # the steps that an episode takes

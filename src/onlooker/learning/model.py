@@ -157,7 +157,7 @@ def state_limit(memory: Memory) -> int:
 def with_room(memory: Memory, states: int = 0, edges: int = 0) -> Memory:
     """The same memory, with room for so many more states and edges, and then for a step."""
     now = memory.now[0]
-    needed = int(now["states"]) + states + STEP_ROOM
+    needed = int(now["states"] + states) + STEP_ROOM
     if needed > len(memory.states):
         limit = state_limit(memory)
         if needed > limit:

@@ -43,7 +43,7 @@ class Tape:
 
     def show(self, memory: Memory) -> tuple[Memory, int]:
         """Show the learner what is due. Returns its memory and the number of frames shown."""
-        due = self.frames[:, DUE] <= memory.now[0].steps
+        due = self.frames[:, DUE] <= memory.now[0]["steps"]
         shown, self.frames = self.frames[due], self.frames[~due]
         for mentor in np.unique(shown[:, MENTOR]).tolist():
             keys = shown[shown[:, MENTOR] == mentor, KEY]

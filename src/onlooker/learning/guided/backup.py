@@ -74,12 +74,15 @@ def backup(memory: Memory, state: int) -> float:
         if not row.masked:
             if row.count or row.fit:
                 value = _predicted(memory, state, action)
+                if rules.scruple:
+                    doubt = (1 - row.fit) * rules.slip**row.count
+                    value -= rules.scruple * doubt * step_worth(memory, value)
                 if value > best:
                     best, here.choice = value, action
             if row.lure > lure:
                 lure, experiment = row.lure, action
     if not here.visited:
-        lure = max(lure, rules.novelty)
+        lure = max(lure, rules.novelty * (rules.passed if here.sightings else 1.0))
     hope = rules.despair + lure * max(here.promise, rules.curiosity)
     here.trying = hope > best
     if here.trying:

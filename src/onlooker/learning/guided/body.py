@@ -16,7 +16,7 @@ from onlooker.learning.memory import NONE, Memory
 SURE = 0.97  # the most that one failed attempt proves
 FREAK = 1e-4  # the chance of an outcome that the pool has no place for
 MODEST = 6  # steps aside: the most promise that one step into the unknown can credibly gain
-ENOUGH = 16  # tries of one row; more give it no more say in the pool
+ENOUGH = 16  # tries that count toward the pool from a row that does not fit it
 
 
 @inlined
@@ -128,6 +128,13 @@ def weigh_state(memory: Memory, state: int) -> None:
             weigh_floor(memory, link.ahead)
 
 
+@inlined
+def _say(memory: Memory, state: int, action: int) -> float:
+    """The weight in the pool of each of a row's tries, so that no one state decides it."""
+    row = memory.rows[state, action]
+    return float(min(1.0, (1 + row.fit * ENOUGH) * ENOUGH / max(row.count, 1)))
+
+
 @lean
 def refit_pool(memory: Memory, hits: NDArray[np.float64], tries: NDArray[np.float64]) -> None:
     """Estimate the pool from the attempts that could succeed. `hits` and `tries` start as zeros."""
@@ -135,13 +142,13 @@ def refit_pool(memory: Memory, hits: NDArray[np.float64], tries: NDArray[np.floa
     for at in range(memory.now[0].edges):
         edge = memory.edges[at]
         if edge.row < actions and edge.effect != NONE:
-            count = memory.rows[edge.source, edge.row].count
-            hits[edge.row, edge.effect] += edge.count * min(1.0, ENOUGH / count)
+            hits[edge.row, edge.effect] += edge.count * _say(memory, edge.source, edge.row)
     for state in range(memory.now[0].states):
         for effect in range(effects if memory.states[state].visited else 0):
             chance = passable(memory, state, effect)
             for action in range(actions):
-                tries[action, effect] += chance * min(memory.rows[state, action].count, ENOUGH)
+                count = memory.rows[state, action].count
+                tries[action, effect] += chance * count * _say(memory, state, action)
     for action in range(actions):
         for effect in range(effects):
             memory.pool[action, effect] = hits[action, effect] / max(tries[action, effect], 1e-9)

@@ -12,7 +12,7 @@ from onlooker.learning.queue import pop, push
 
 SETTLED = 0.1  # steps' worth of change, below which a pass is the last
 STALE = 0.75  # steps' worth of error, above which a value is rebuilt
-SMALL_WORK = 20_000  # backups that are always affordable
+SMALL_WORK = 50_000  # backups that are always affordable
 
 
 @inlined
@@ -62,7 +62,9 @@ def plan(memory: Memory) -> None:
     now = memory.now[0]
     for state in range(now.states):
         memory.scratch[state], memory.states[state].unsettled = state, True
-    _rebuild(memory, now.states, 4 + SMALL_WORK // (now.states + 1))
+    _rebuild(
+        memory, now.states, 3 + int(SMALL_WORK * memory.rules[0].slip ** 3) // (now.states + 1)
+    )
     now.drift = 0.0
 
 
@@ -113,7 +115,7 @@ def reconsider(memory: Memory, state: int) -> None:
     steps = 8 if now.news else 1
     while not _holds(memory, state, steps) and now.effort > 0:
         size = _surround(memory, state, wanted)
-        _rebuild(memory, size, 3)
+        _rebuild(memory, size, 2)
         now.drift += 1
         if size < wanted:
             break

@@ -11,6 +11,7 @@ from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import draw, random_action
 
 EFFORT = 100  # backups earned by each step
+HABIT = 16  # visits to a state, after which its choice is reconsidered only now and then
 DITHER = 0.1  # the chance of a random action, when optimism is switched off
 
 
@@ -58,7 +59,8 @@ def _experiment(memory: Memory, state: int) -> int:
 @lean
 def choose(memory: Memory, state: int) -> int:
     rules, here = memory.rules[0], memory.states[state]
-    reconsider(memory, state)
+    if memory.now[0].news or here.trying or here.arrivals < HABIT or not here.arrivals % 8:
+        reconsider(memory, state)
     if not rules.optimism and (here.value == 0 or draw(memory) < DITHER):
         return random_action(memory, state)
     action = _unfamiliar(memory, state)
@@ -107,12 +109,13 @@ def digest(memory: Memory, at: int, reward_changed: bool) -> bool:
         now.repeats += 1
         now.slips += edge.count == 1 or reward_changed
     now.last_state, now.last_action = source if target != source else NONE, action
-    blocked = target == source and row.fit > 0 and edge.count < 64
+    blocked = target == source and row.fit > 0 and 2 * edge.count > row.count
     if edge.count > 4 and edge.count & (edge.count - 1) and not blocked:
         return False
+    foreseen = row.fit == 1 and edge.count > 1 and not blocked
     weigh_state(memory, source)
     weigh_row(memory, source, action)
-    return True
+    return not (foreseen and row.fit == 1)
 
 
 @lean

@@ -31,13 +31,17 @@ def set_prizes(memory: Memory, ends: NDArray[np.int64]) -> float:
     if len(ends) and not rules["reward_known"] and rules["wage"] <= 0:
         mentor, state = ends[:, 0], ends[:, 1]
         votes, untested = np.bincount(state)[state], ~states["visited"][state]
-        stopped = votes / states["sightings"][state]  # mentors pass through what is no goal
-        confirmed, refuted = (count[mentor] for count in _record(memory, ends, stopped))
+        stopped = votes / np.maximum(states["sightings"][state], votes)  # no goal is passed through
+        episodes = np.bincount(mentor)[mentor]
+        meant = np.maximum(stopped, (votes - 1) / np.maximum(episodes, votes))
+        purpose = np.bincount(mentor, meant)[mentor] / episodes  # low for one who wanders
+        confirmed, refuted = (count[mentor] for count in _record(memory, ends, meant))
         trust = (votes + confirmed) / (votes + confirmed + refuted)
-        share = stopped * np.sqrt(votes / votes.max()) * trust * untested
+        share = np.sqrt(meant * purpose * votes / votes.max()) * trust * untested
+        share *= votes * meant * purpose >= 0.5  # or it is just where time ran out
         share *= np.where((confirmed == 0) & (best > 0), RIVAL, 1)
         np.maximum.at(states["prize"], state, worth * share)
-        states["ends"][state[untested & (stopped >= 1)]] = True
+        states["ends"][state[(share > 0) & (stopped >= 1)]] = True
     states["promise"] = np.where(states["prize"] > 0, states["prize"], np.maximum(worths, 0))
     return float(worth)
 

@@ -19,6 +19,7 @@ PATIENCE = 4  # the discount's horizon, in episodes
 PACE = 4.0  # steps that it is presumed to take, at first, to learn one step of a mentor's
 STRAY = 1.5  # a step away from the route, in steps along it
 TIRING = 3  # episodes' worth of steps after which the route counts for half as much
+UNSEEN = 20_000  # states beyond those seen, for which `settle` plans too
 CURIOSITY = 0.1  # the promise of a state that no mentor speaks for, as a share of a goal's worth
 
 
@@ -43,8 +44,9 @@ class Reviewer:
         if exploring:
             _embolden(memory)
         steps = int(now["steps"])
-        now["effort"] = max(now["effort"], 10 * SMALL_WORK)
-        now["review_after"] = steps + steps // 2 + 16
+        now["effort"] = max(now["effort"], 4 * SMALL_WORK)
+        mature = steps > 200 * rules["usual"]
+        now["review_after"] = steps + (steps if mature else steps // 2) + 16
         now["review_at"] = now["review_after"] + (steps // 2 if rules["found"] else 0)
         return memory
 
@@ -53,8 +55,10 @@ class Reviewer:
         memory = deepcopy(memory)
         _set_scales(memory, ends, self.settings.discount)
         if self.poolable:
-            memory = widen(adopt_effects(memory, self.geometric), SMALL_WORK)
-        memory.rules["despair"] = min(memory.rules[0]["ending"], 0) / 2
+            memory = widen(adopt_effects(memory, self.geometric), UNSEEN)
+        rules = memory.rules[0]
+        rules["despair"] = min(rules["ending"], 0) / 2
+        rules["scruple"] = rules["usual"] * (1 - rules["slip"]) ** 4
         _replan(memory, ends, wariness=12, hope=1e-6)
         return memory
 
@@ -77,8 +81,9 @@ def _replan(memory: Memory, ends: NDArray[np.int64], wariness: float, hope: floa
     if len(memory.effects):
         refit_pool(memory, np.zeros_like(memory.pool), np.zeros_like(memory.pool))
         refit_terrain(memory)
-    toll = usual * (1 - rules["floor_unseen"]) / 2 * faith * bool(len(ends) or rules["found"])
-    rules["venture"] = 1 / (1 + toll)
+    led = rules["found"] or memory.states["prize"][ends[:, 1]].any()
+    toll = (usual / 2 + 10 * rules["scruple"]) * (1 - rules["floor_unseen"]) * faith * led
+    rules["venture"], rules["passed"] = 1 / (1 + toll), 1.0 if led else discount**usual
     reweigh(memory)
     plan(memory)
 
