@@ -41,8 +41,9 @@ def group(first, count=8, back=0.2):
 
 
 def left_odds(strategy):
-    moves = strategy.next_moves(ol.Track([(10, 12), (11, 12), (12, 12)], layout=FIELD))
-    return moves[12, 11] / moves[12, 13]
+    (run,) = strategy.simulate(FIELD, (12, 12), steps=3000)
+    moves = np.diff(run.xy @ [1, 1j])
+    return np.sum(moves[1:] == -1j * moves[:-1]) / np.sum(moves[1:] == 1j * moves[:-1])
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +91,18 @@ def test_a_planted_difference_is_named_with_its_size():
     assert comparison.summary().startswith("1 of")
     ax = plot_comparison(comparison, new_figure()[1][0])
     assert ax.collections[1].get_offsets()[0, 0] == pytest.approx(row.ratio)
+
+
+def test_a_leaning_that_cancels_in_the_pool_is_named():
+    groups = {
+        side: [t for n in range(6) for t in wander(f"{side}{n}", n + seed, left=left)]
+        for side, seed, left in (("left", 0, 2), ("right", 9, 0.5))
+    }
+    (row,) = ol.compare_groups(groups, **FIT).differing.itertuples()
+    assert "turn left" in row.rule
+    shares = np.array([row.first_followed, row.second_followed])  # 2 in 6.2, and 0.5 in 4.7
+    assert np.minimum(shares, 1 - shares) == pytest.approx([0.32, 0.11], abs=0.04)
+    assert row.low < 4 < row.high or row.low < 1 / 4 < row.high
 
 
 def test_subjects_who_merely_vary_are_no_difference(sided):

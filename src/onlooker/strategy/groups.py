@@ -14,6 +14,7 @@ from onlooker.errors import InputError
 from onlooker.progress import progress
 from onlooker.strategy.contrasts import contrast_rules, estimate
 from onlooker.strategy.model import Preference, RuleSet
+from onlooker.strategy.preferences import describe
 from onlooker.strategy.steps import Steps
 from onlooker.strategy.strategy import Strategy
 from onlooker.strategy.variation import (
@@ -39,6 +40,7 @@ class Comparison:
     A strength is the factor by which a rule favours or shuns: 1 is no effect, and under 1 is the
     rule's opposite. `rules` has each group's (`first`, `second`), their `ratio` between `low` and
     `high`, `p` and `differs`. The intervals and p allow for the number of rules.
+    `first_followed` and `second_followed` are plain shares of the steps that the rule bears on.
     """
 
     names: tuple[str, str]
@@ -63,8 +65,9 @@ class Comparison:
     def __str__(self) -> str:
         first, second = self.names
         lines = [
-            f"- {row.rule} Strength in {first} {row.first:.3g}, in {second} {row.second:.3g}: "
-            f"a ratio of {row.ratio:.3g} ({row.low:.3g} to {row.high:.3g})."
+            f"- {row.rule} Followed {row.first_followed:.0%} of the time in {first} and "
+            f"{row.second_followed:.0%} in {second}; other things equal, {row.ratio:.3g} times "
+            f"as strong in {first} ({row.low:.3g} to {row.high:.3g})."
             for row in self.differing.itertuples()
         ]
         return "\n".join([self.summary(), *lines])
@@ -118,6 +121,10 @@ def compare_rules(
         first, second = (
             estimate(own[key], variation.rules, centre, owners[steps.sources]) for own in apart
         )
+        chances = np.array(
+            [[each.chance for each in describe(own[key], variation.rules, centre)] for own in apart]
+        )
+        followed = np.where(centre >= 0, chances, 1 - chances)
         for at, found in enumerate(contrast_rules(first, second, (1 - level) / count)):
             sign = 1 if centre[at] >= 0 else -1
             a, b, margin = sign * found.first, sign * found.second, found.margin
@@ -127,6 +134,8 @@ def compare_rules(
                 **dict(zip(("first", "second", "ratio", "low", "high"), np.exp(logs), strict=True)),
                 "p": min(count * found.p, 1.0),
                 "differs": abs(a - b) > margin,
+                "first_followed": followed[0, at],
+                "second_followed": followed[1, at],
                 "clarity": -found.p,
             }
 

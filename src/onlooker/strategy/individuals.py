@@ -4,6 +4,7 @@ A subject's log factors are the pool's plus a Gaussian departure. Its covariance
 subjects at hand, so that little evidence moves a subject little.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import compress, product
@@ -33,6 +34,7 @@ from onlooker.tracks.track import Track
 
 FOLDS = 5  # stretches of a subject's record
 SPREADS = (0.02, 0.04, 0.07, 0.1, 0.15, 0.25, 0.4, 0.7, 1.2)  # deviations of one log factor
+USUAL_SPREAD = 0.15  # presumed, within a factor of two or so, until the evidence says otherwise
 SCALINGS = (0.0, 0.05, 0.1, 0.2)  # deviations of how strictly all the rules are followed
 MOST_SUBJECTS = 150  # that the covariance is learnt from
 ROUNDS = 8
@@ -107,7 +109,10 @@ def learn_covariance(weights: Floats, gradients: Floats, informations: Floats) -
         moves = np.linalg.solve(precision, (gradient[:, None] - gradients)[..., None])
         return float((moves * (gradients[..., None] - informations @ moves / 2)).sum())
 
-    simple = max((spread**2 * identity for spread in SPREADS), key=held_out_gain)
+    def merit(spread: float) -> float:
+        return held_out_gain(spread**2 * identity) - math.log(spread / USUAL_SPREAD) ** 2
+
+    simple = max(SPREADS, key=merit) ** 2 * identity
     forms = product((simple / 2, simple), SCALINGS)
     simple = max((own + s**2 * np.outer(weights, weights) for own, s in forms), key=held_out_gain)
     covariance = simple

@@ -17,7 +17,7 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Problem = tuple[int, int]  # (phase, control)
 
-NOVELTY = 0.02  # the share of a plain rule's information that the rules before it must leave over
+ALIKE = 0.98  # rules that are correlated beyond this say the same
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +83,8 @@ def _plain_rules(choices: Choices) -> Iterator[Conjunction]:
 
 
 def _novel(information: Floats, first: int) -> Iterator[int]:
-    """The rules from `first` on that say something new. A repeat would blur the others' odds."""
-    left = information
-    for at, whole in enumerate(information.diagonal()):
-        if left[at, at] > (max(NOVELTY * whole, 1.0) if at >= first else 1e-3):
-            left = left - np.outer(left[at], left[at]) / left[at, at]
-            if at >= first:
-                yield at
+    """The rules from `first` on that tell options apart, and do not repeat an earlier one."""
+    sizes = np.sqrt(information.diagonal())
+    for at in range(first, len(sizes)):
+        if sizes[at] > 1 and (np.abs(information[at, :at]) <= ALIKE * sizes[at] * sizes[:at]).all():
+            yield at

@@ -77,8 +77,8 @@ class C45(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Floats:
         """(rows, classes), in the order of `classes_`."""
-        order = pd.Index(self._declared).get_indexer(self.classes_)
-        return np.asarray(self._probabilities(X).take(order, axis=1))
+        found = self._probabilities(X)
+        return np.asarray(found.take(pd.Index(self._declared).get_indexer(self.classes_), axis=1))
 
     def explain(self) -> str:
         """The tree as indented text. A leaf shows its class and (cases/errors)."""
