@@ -44,6 +44,13 @@ def claims(runs: pd.DataFrame) -> list[Claim]:
         findings.converges_sooner(
             "It is near-optimal before the control.", runs, FEASIBILITY, CONTROL
         ),
+        findings.gathers_more(
+            "Our own claim: the gain needs a control with no head start. One that values the "
+            "whole map before its first step beats the imitator.",
+            runs,
+            HEAD_START,
+            FEASIBILITY,
+        ),
     ]
 
 

@@ -59,7 +59,7 @@ def trial(scenario: Scenario, learner: str, seed: int, **changes: Any) -> dict[s
         "near_optimal": min(history.steps_to_near_optimal(length), float(steps)),
         "final_share": np.count_nonzero(goals > 0.75 * steps) * length / (0.25 * steps),
         "goals": len(goals),
-        "missed": steps / length - len(goals),
+        "overall_share": len(goals) * length / steps,
         "optimal_rate": WINDOW / length,
         "step": marks,
         "rate": by - before,

@@ -1,0 +1,136 @@
+"""Print the tables of docs/results/price-boutilier.md.
+
+    python benchmarks/price_boutilier.py OUT [--workers N] [--only claims learners sensitivity]
+
+OUT gets each experiment's folder and keeps finished runs, so a second call is quick.
+"""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import onlooker as ol
+from onlooker.experiments.claims import interval
+from onlooker.experiments.imitation import obstacles, river, skew
+from onlooker.experiments.imitation.scenario import World
+from onlooker.experiments.imitation.trial import (
+    CONTROL,
+    FEASIBILITY,
+    GUIDED,
+    HEAD_START,
+    NO_FEASIBILITY,
+    REPAIR,
+    trial,
+)
+from onlooker.experiments.reproduce import EXPERIMENTS
+
+NAMES = [name for name, where in EXPERIMENTS.items() if where.startswith("imitation.")]
+SCENARIOS = {"skew": skew.SCENARIO, "obstacles": obstacles.SCENARIO, "river": river.SCENARIO}
+CONSTANTS = {
+    "alpha": [0.001, 0.01, 0.05, 0.5],
+    "prior": [0.01, 1 / 9, 1 / 3, 1],
+    "k": [1, 2, 3, 4, 6],
+    "n": [0, 1, 5, 20, 100],
+}
+
+
+def markdown(rows):
+    lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)]
+    print("".join(f"| {' | '.join(line)} |\n" for line in lines))
+
+
+def share(runs, measure):
+    return "{:.2f} ({:.2f}-{:.2f})".format(*interval(runs[measure], np.mean))
+
+
+def study(options, cases):
+    """Run {(row, column): (scenario, learner, changed settings)}; gives each one's runs."""
+    settings = [
+        {"scenario": scenario, "learner": learner, **changes}
+        for scenario, learner, changes in cases.values()
+    ]
+    runs = ol.run_study(trial, settings, workers=options.workers, store=options.out / "sensitivity")
+    return dict(zip(cases, (rows for _, rows in runs.groupby(runs.index // 20)), strict=True))
+
+
+def cross_table(corner, cells, measure="overall_share"):
+    rows = {}
+    for (row, column), runs in cells.items():
+        rows.setdefault(row, {corner: row})[column] = share(runs, measure)
+    markdown(list(rows.values()))
+
+
+def reproductions(options):
+    return [ol.reproduce(n, options.out, workers=options.workers, overwrite=True) for n in NAMES]
+
+
+def claims(options):
+    for result in reproductions(options):
+        print(f"### `{result.name}`: {result.title[0].lower()}{result.title[1:]}\n")
+        markdown(
+            [
+                {"Claim": c.claim, "Measured": c.measured, "Holds": "yes" if c.holds else "**no**"}
+                for c in result.claims
+            ]
+        )
+
+
+def learners(options):
+    results = [result for result in reproductions(options) if result.name != "size"]
+    runs = pd.concat([result.runs.assign(name=f"`{result.name}`") for result in results])
+    shown = runs[runs["learner"].isin([CONTROL, NO_FEASIBILITY, FEASIBILITY, HEAD_START, GUIDED])]
+    cross_table("Experiment", dict(list(shown.groupby(["name", "learner"], sort=False))))
+
+
+def sensitivity(options):
+    cases = {}
+    for constant, values in CONSTANTS.items():
+        for value in values:
+            for name, scenario in SCENARIOS.items():
+                case = (scenario, REPAIR, {constant: value})
+                if constant == "k":  # n follows it
+                    case = (replace(scenario, k=value), REPAIR, {})
+                cases[f"{constant} = {value:.3g}", f"`{name}`"] = case
+    cross_table("Change", study(options, cases))
+
+    watching = {
+        "none": (skew.SCENARIO, {}),
+        "discount 0.9": (skew.SCENARIO, {"discount": 0.9}),
+        "discount 0.99": (skew.SCENARIO, {"discount": 0.99}),
+        "20 episodes": (replace(skew.SCENARIO, episodes=20), {}),
+        "20 episodes, discount 0.99": (replace(skew.SCENARIO, episodes=20), {"discount": 0.99}),
+        "watched while learning": (replace(skew.SCENARIO, episodes=600), {"live": True}),
+    }
+    cases = {
+        (change, learner): (scenario, learner, changes)
+        for change, (scenario, changes) in watching.items()
+        for learner in (NO_FEASIBILITY, FEASIBILITY)
+    }
+    cross_table("Change", study(options, cases), "final_share")
+
+    wader = World(river.PLAN.replace("o~~~o", "ooooo")).on_route()
+    cases = {
+        (f"mentor {way}, toll {toll}", learner): (
+            replace(river.SCENARIO, world=replace(river.WORLD, toll=toll), mentors=(mentor,)),
+            learner,
+            {},
+        )
+        for way, mentor in {"leaps": river.MENTOR, "wades": wader}.items()
+        for toll in (0.05, 0.1, 0.15)
+        for learner in (FEASIBILITY, REPAIR)
+    }
+    cross_table("River", study(options, cases), "final_share")
+
+
+if __name__ == "__main__":
+    tables = {table.__name__: table for table in (claims, learners, sensitivity)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--workers", type=int)
+    parser.add_argument("--only", nargs="+", choices=tables, default=list(tables))
+    options = parser.parse_args()
+    for name in options.only:
+        tables[name](options)
