@@ -28,7 +28,8 @@ from onlooker.experiments.imitation.trial import (
 from onlooker.experiments.reproduce import EXPERIMENTS
 
 NAMES = [name for name, where in EXPERIMENTS.items() if where.startswith("imitation.")]
-SCENARIOS = {"skew": skew.SCENARIO, "obstacles": obstacles.SCENARIO, "river": river.SCENARIO}
+RECORDED_SKEW = replace(skew.SCENARIO, episodes=100, live=False)
+SCENARIOS = {"skew": RECORDED_SKEW, "obstacles": obstacles.SCENARIO, "river": river.SCENARIO}
 CONSTANTS = {
     "alpha": [0.001, 0.01, 0.05, 0.5],
     "prior": [0.01, 1 / 9, 1 / 3, 1],
@@ -97,19 +98,22 @@ def sensitivity(options):
     cross_table("Change", study(options, cases))
 
     watching = {
-        "none": (skew.SCENARIO, {}),
-        "discount 0.9": (skew.SCENARIO, {"discount": 0.9}),
-        "discount 0.99": (skew.SCENARIO, {"discount": 0.99}),
-        "20 episodes": (replace(skew.SCENARIO, episodes=20), {}),
-        "20 episodes, discount 0.99": (replace(skew.SCENARIO, episodes=20), {"discount": 0.99}),
-        "watched while learning": (replace(skew.SCENARIO, episodes=600), {"live": True}),
+        "while learning, discount 0.95": (skew.SCENARIO, {}),
+        **{
+            f"{episodes} episodes beforehand, discount {discount}": (
+                replace(RECORDED_SKEW, episodes=episodes),
+                {"discount": discount},
+            )
+            for episodes in (100, 20)
+            for discount in (0.95, 0.99)
+        },
     }
     cases = {
         (change, learner): (scenario, learner, changes)
         for change, (scenario, changes) in watching.items()
         for learner in (NO_FEASIBILITY, FEASIBILITY)
     }
-    cross_table("Change", study(options, cases), "final_share")
+    cross_table("Mentor watched", study(options, cases), "final_share")
 
     wader = World(river.PLAN.replace("o~~~o", "ooooo")).on_route()
     cases = {

@@ -43,6 +43,7 @@ class Scenario:
     mentors: tuple[World, ...]
     steps: int
     episodes: int = 100  # recorded of each mentor
+    live: bool = False  # a mentor takes a step whenever the learner does, rather than beforehand
     k: int = 3  # the longest bridge
 
 

@@ -9,12 +9,15 @@ from onlooker.experiments.imitation.scenario import Scenario, World, open_plan
 from onlooker.experiments.imitation.trial import (
     CONTROL,
     FEASIBILITY,
+    HEAD_START,
     NO_FEASIBILITY,
     REPAIR,
 )
 
 PLAN = open_plan(25)
-SCENARIO = Scenario(World(PLAN, "skew"), (World(PLAN, "news"),), steps=30_000)
+SCENARIO = Scenario(
+    World(PLAN, "skew"), (World(PLAN, "news"),), steps=30_000, episodes=600, live=True
+)
 
 
 def claims(runs: pd.DataFrame) -> list[Claim]:
