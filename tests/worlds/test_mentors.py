@@ -80,7 +80,7 @@ def test_a_missing_step_is_a_gap_and_not_a_leap(read):
 
 def test_columns_go_by_name_where_they_have_one(read):
     assert read("obs_1,obs_0 0.25,-0.5", CAR) == [[[-0.5, 0.25]]]
-    assert read("position,velocity -0.5,0.25", CAR) == [[[-0.5, 0.25]]]
+    assert read("position,note,velocity -0.5,slow,0.0625", CAR) == [[[-0.5, 0.0625]]]
     assert read("key,at_0,at_1 1,3,0", KEYED) == [[{"at": [3, 0], "key": 1}]]
 
 
@@ -93,7 +93,8 @@ def test_only_this_layouts_rows_are_read(read):
     [
         ("episode,a,b 0,1,2", LAKE, "not the numbers of Discrete"),
         ("a,b,c 1,3,0", KEYED, "after its keys"),
-        ("episode,state 0,start 0,hole", LAKE, "'state' .* holds text"),
+        ("episode,state 0,1 0,hole", LAKE, "'state' .* holds 'hole'"),
+        ("velocity,position 0.01,-0.5", CAR, "'position' .* holds -0.5, but .* from -0.07"),
         ("episode,step,state 0,0,0 0,1,4 0,0,0 0,1,1", LAKE, "repeated or empty `step`"),
         ("layout,x,y hall,0,0 barn,0,0", GRID, "not 'yard'"),
     ],

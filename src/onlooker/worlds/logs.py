@@ -1,5 +1,6 @@
 """A mentor's log: a table with a row for each step and a column for each number observed."""
 
+import logging
 import re
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +17,9 @@ from onlooker.worlds.spaces import components
 if TYPE_CHECKING:
     import pandas as pd
 
+log = logging.getLogger("onlooker")
+
+ROUNDING = 0.01  # of a range, by which a logged number may pass its bound
 EPISODE = ("subject", "mentor", "layout", "episode", "episode_id", "trial", "track", "track_index")
 COUNTERS = ("step", "timestep")
 CLOCKS = ("frame", "t", "time")
@@ -43,11 +47,15 @@ def read_log(source: "PathLike | pd.DataFrame", env: gym.Env[Any, Any], mapped: 
     order = next((column for column in (*COUNTERS, *CLOCKS) if column in table), None)
     for column in [*columns, order] if order else columns:
         if table[column].dtype.kind not in "fiub":
-            raise InputError(f"The column {column!r} of {name} holds text; give numbers only.")
+            cells = table[column].replace("", None).dropna()
+            text = next(iter(cells[_as_numbers(cells).isna()]), "")
+            raise InputError(f"The column {column!r} of {name} holds {text!r:.40}; give numbers.")
 
     numbers, episodes = table[columns].to_numpy(float), []
     ticks = table[order].to_numpy(float) if order else np.arange(len(table), dtype=float)
     for rows in table.groupby(_episode_labels(table, ticks), sort=False).indices.values():
+        if np.isnan(numbers[rows]).all():  # such as a row of units
+            continue
         rows = rows[np.argsort(ticks[rows], kind="stable")]
         strides = np.diff(ticks[rows])
         if not (strides > 0).all():
@@ -82,13 +90,35 @@ def _observed(table: "pd.DataFrame", space: gym.Space[Any] | None, name: str) ->
         columns = [c for key in space for c in _named(rest, rf"{column_key(str(key))}(_?\d+)?")]
     else:
         wanted = "name them obs_0, obs_1 and so on"
-        columns = _named(rest, _OBSERVATION) or rest
+        columns = _named(rest, _OBSERVATION)
+        if not columns:
+            columns = [column for column in rest if _as_numbers(table[column]).notna().any()]
+            if space is not None and len(columns) == len(components(space)) > 1:
+                _check_order(table[columns], space, name)
     if not columns or (space is not None and len(columns) != len(components(space))):
         raise InputError(
             f"{name} has the columns {list(table)!s:.120}, which are not the numbers of "
             f"{space or 'an observation'!s:.80}; beside `episode` and `step`, {wanted}."
         )
     return columns
+
+
+def _check_order(table: "pd.DataFrame", space: gym.Space[Any], name: str) -> None:
+    """A space has no names for its numbers, so only their bounds can show a wrong order."""
+    for at, (column, (low, high, _)) in enumerate(zip(table, components(space), strict=True)):
+        values, slack = _as_numbers(table[column]), ROUNDING * (high - low)
+        for value in values[(values < low - slack) | (values > high + slack)][:1]:
+            raise InputError(
+                f"The column {column!r} of {name} holds {value:g}, but the observation's number "
+                f"{at} lies from {low:g} to {high:g}; put the columns in the observation's order."
+            )
+    log.warning("Taking %s of %s in that order as the observation.", ", ".join(table), name)
+
+
+def _as_numbers(cells: "pd.Series") -> "pd.Series":
+    import pandas as pd
+
+    return pd.to_numeric(cells, errors="coerce")
 
 
 def _named(columns: list[str], pattern: str | re.Pattern[str]) -> list[str]:
