@@ -22,7 +22,7 @@ def learn(
     world: Annotated[str, Argument(metavar="WORLD", help=WORLD)],
     output: Output,
     reading: Reading,
-    mentors: Annotated[list[str] | None, Argument(metavar="[MENTORS]...", help=MENTORS)] = None,
+    mentors: Annotated[list[str] | None, Argument(metavar="MENTORS", help=MENTORS)] = None,
     moves: Annotated[str | None, option("BODY", MOVES)] = None,
     noise: Annotated[float, option("P", "The chance of a random move.")] = 0.0,
     start: Annotated[str | None, option("COL,ROW", "[default: the layout's or mentors']")] = None,

@@ -18,7 +18,7 @@ def option(metavar: str, text: str, *names: str, **limits: Any) -> Any:
 
 
 Sources = Annotated[
-    list[str], Argument(metavar="TRACKS...", help="Track files, folders of them, or patterns.")
+    list[str], Argument(metavar="TRACKS", help="Track files, folders of them, or patterns.")
 ]
 Layouts = Annotated[
     Path | None,

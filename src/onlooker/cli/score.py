@@ -24,7 +24,7 @@ MEASURES = (
 
 
 def score(
-    given: Annotated[list[str], Argument(metavar="[STRATEGY] TRACKS...", help=GIVEN)],
+    given: Annotated[list[str], Argument(metavar="[STRATEGY] TRACKS", help=GIVEN)],
     output: Output,
     layouts: Layouts = None,
     by: Annotated[str | None, option("WHAT", BY)] = None,

@@ -21,7 +21,7 @@ def simulate(
     saved: Saved,
     place: Annotated[Path, Argument(metavar="LAYOUT", help="The layout to search.")],
     output: Output,
-    sources: Annotated[list[str] | None, Argument(metavar="[TRACKS]...", help=REAL)] = None,
+    sources: Annotated[list[str] | None, Argument(metavar="TRACKS", help=REAL)] = None,
     start: Annotated[str | None, option("X,Y", "[default: the layout's]")] = None,
     seconds: Annotated[float | None, option("S", "[default: the longest fitted track's]")] = None,
     steps: Annotated[int | None, option("N", "In place of --seconds.")] = None,
