@@ -1,5 +1,7 @@
 """Acting on what has been learnt, and learning nothing more."""
 
+import zlib
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -27,7 +29,9 @@ def best_action(memory: Memory, key: int, allowed: NDArray[np.bool_] | None, cod
     if state == NONE and coder.geometric:
         state = _nearest_visited(memory, key, coder)
     if state == NONE:
-        return 0 if allowed is None else int(allowed.argmax())
+        # Always the same action would carry a learner ever further from what it knows.
+        options = np.arange(len(memory.actions)) if allowed is None else np.flatnonzero(allowed)
+        return int(options[zlib.crc32(str(key).encode()) % len(options)])
     choices, masked = memory.states["choice"], memory.rows["masked"][state, : len(memory.actions)]
     choice, before = choices[state], masked.copy()
     if allowed is not None:

@@ -135,6 +135,12 @@ _BLANK = {
     ACTION: ("undo",),
     NOW: ("state", "action", "last_state"),
 }
+_PRIORS = {
+    STATE: {"floor": 0.75},
+    LINK: {"doubt": 1.0},
+    EFFECT: {"open": 0.95, "allowed": 1.0},
+    RULES: {"open_shown": 0.98, "floor_unseen": 0.75, "floor_watched": 0.98},
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,8 +166,8 @@ def blank(shape: int | tuple[int, ...], dtype: np.dtype[Any]) -> Records:
     records = np.zeros(shape, dtype)
     for name in _BLANK.get(dtype, ()):
         records[name] = NONE
-    if dtype == LINK:
-        records["doubt"] = 1.0
+    for name, prior in _PRIORS.get(dtype, {}).items():
+        records[name] = prior
     return records
 
 

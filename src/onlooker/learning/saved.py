@@ -82,7 +82,7 @@ class Saved:
             "episode.actions": np.array(self.bookmark.actions, np.int64),
         }
         if mimic := self.mimic:
-            for name in ("shown", "labels", "returns", "here", "total", *_MIMIC_NUMBERS):
+            for name in ("shown", "policy", "waves", "returns", "here", "total", *_MIMIC_NUMBERS):
                 arrays[f"mimic.{name}"] = np.asarray(getattr(mimic, name))
             arrays["mimic.own"] = mimic.own[: mimic.steps]
         with write_atomically(path) as stream:
@@ -189,12 +189,11 @@ class Archive:
         mimic.here = self._take("mimic.here", float, mimic.width)
         mimic.shown = self._take("mimic.shown", float, None, 2 * mimic.width)
         mimic.returns = self._take("mimic.returns", float, None, 2)
-        mimic.labels = self._take("mimic.labels", np.int64, None)
+        mimic.waves = self._take("mimic.waves", float, *mimic.waves.shape)
+        mimic.policy = self._take("mimic.policy", float, None, mimic.policy.shape[1])
         kept = min(mimic.steps, MOST_STEPS)
         mimic.own[:kept] = self._take("mimic.own", float, kept, 2 * mimic.width + 1)
-        self._within("mimic", np.r_[mimic.labels, mimic.own[:, -1]], 0, mimic.actions)
-        self._require(len(mimic.labels) in (0, len(mimic.shown)), "mimic")
-        self._require(len(mimic.labels) or not mimic.mode, "mimic")
+        self._require(len(mimic.policy) in (mimic.actions * mimic.mode, mimic.actions), "mimic")
         mimic.rescale()
 
     def _check(self, memory: Memory) -> None:

@@ -16,6 +16,7 @@ from onlooker.learning.memory import NONE, Memory
 SURE = 0.97  # the most that one failed attempt proves
 FREAK = 1e-4  # the chance of an outcome that the pool has no place for
 MODEST = 6  # steps aside: the most promise that one step into the unknown can credibly gain
+TESTED = 0.5  # the doubt below which a link counts as tested
 ENOUGH = 16  # tries that count toward the pool from a row that does not fit it
 
 
@@ -71,7 +72,8 @@ def weigh_floor(memory: Memory, state: int) -> None:
         source = memory.links[state, effect].behind
         if source != NONE:
             link, chance = memory.links[source, effect], passable(memory, source, effect)
-            clear = 1.0 if link.taken else min(1.0, chance / prior) ** rules.wariness
+            benefit = max(1.0, rules.boldness / 4) if rules.exploring else 1.0  # of the doubt
+            clear = 1.0 if link.taken else min(1.0, benefit * chance / prior) ** rules.wariness
             if rules.exploring or there.visited:  # what is not in doubt is taken to be clear
                 link.chance = clear
             else:
@@ -158,41 +160,44 @@ def refit_pool(memory: Memory, hits: NDArray[np.float64], tries: NDArray[np.floa
 
 
 @lean
-def refit_terrain(memory: Memory) -> None:
-    """Estimate how often states are floor, and how often links to floor are open."""
-    rules, states = memory.rules[0], memory.now[0].states
+def refit_floor(memory: Memory) -> None:
+    """Estimate how often states are floor, where mentors were and elsewhere."""
     unseen, unseen_tests, watched, watched_tests = 3.0, 4.0, 9.8, 10.0
-    for state in range(states):
-        there, doubt = memory.states[state], 1.0
+    for state in range(memory.now[0].states):
+        there = memory.states[state]
+        tested = there.visited
         for effect in range(len(memory.effects)):
-            if memory.links[state, effect].behind != NONE:
-                doubt *= memory.links[memory.links[state, effect].behind, effect].doubt
-        tested = 1.0 if there.visited else 1.0 - doubt
-        if there.sightings:
-            watched, watched_tests = watched + there.visited, watched_tests + tested
-        else:
-            unseen, unseen_tests = unseen + there.visited, unseen_tests + tested
+            source = memory.links[state, effect].behind
+            tested |= source != NONE and memory.links[source, effect].doubt < TESTED
+        if tested and there.sightings:
+            watched, watched_tests = watched + there.floor, watched_tests + 1
+        elif tested:
+            unseen, unseen_tests = unseen + there.floor, unseen_tests + 1
+    rules = memory.rules[0]
     rules.floor_unseen, rules.floor_watched = unseen / unseen_tests, watched / watched_tests
+
+
+@lean
+def refit_links(memory: Memory) -> None:
+    """Estimate how often links are allowed by the mask, and how often those to floor are open."""
     shown, shown_tests = 4.9, 5.0
     for effect in range(len(memory.effects)):
-        taken, tests, allowed, visits = 1.9, 2.0, 1.0, 1.0
-        for state in range(states):
+        opened, tests, allowed, visits = 1.9, 2.0, 1.0, 1.0
+        for state in range(memory.now[0].states):
             link, here = memory.links[state, effect], memory.states[state]
-            if link.ahead != NONE and here.visited and not here.ends:
-                allowed, visits = allowed + (link.taken or not link.barred), visits + 1
-            if link.ahead != NONE and (link.taken or link.doubt < 1):
-                there = memory.states[link.ahead]
-                floor = 1.0 if there.visited else there.floor if there.sightings else 0.0
-                tested = 1.0 if link.taken else (1.0 - link.doubt) * floor
+            if link.ahead == NONE or here.ends or not here.visited:
+                continue
+            allowed, visits = allowed + (link.taken or not link.barred), visits + 1
+            there = memory.states[link.ahead]
+            if link.taken or (link.doubt < TESTED and (there.visited or there.sightings)):
+                chance = passable(memory, state, effect)
                 if link.shown:
-                    shown, shown_tests = shown + link.taken, shown_tests + tested
+                    shown, shown_tests = shown + chance, shown_tests + there.floor
                 else:
-                    taken, tests = taken + link.taken, tests + tested
-        memory.effects[effect].open, memory.effects[effect].allowed = (
-            taken / tests,
-            allowed / visits,
-        )
-    rules.open_shown = shown / shown_tests
+                    opened, tests = opened + chance, tests + there.floor
+        memory.effects[effect].open = opened / tests
+        memory.effects[effect].allowed = allowed / visits
+    memory.rules[0].open_shown = shown / shown_tests
 
 
 @lean

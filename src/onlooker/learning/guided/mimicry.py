@@ -2,8 +2,8 @@
 
 Cells are too coarse to show what one action does, so there the body is learnt from the numbers
 themselves: a regression from an observation and an action to the change that follows. It names the
-action behind each of a mentor's steps, and the learner can then do as the mentor did in the nearest
-place. Copying and planning take turns, and the one with the better returns gets most episodes.
+action behind each of a mentor's steps, and a second regression then says what mentors would
+do anywhere. Copying and planning take turns, and the one with the better returns gets most episodes.
 """
 
 from collections.abc import Iterable, Sequence
@@ -20,8 +20,7 @@ from onlooker.worlds.spaces import components, flattener
 Table = NDArray[np.float64]
 
 MOST_STEPS = 8192  # of the learner's own and of the mentors', for the regression
-WAVES = 96  # random Fourier features, for what happens whichever action is taken
-NEIGHBOURS = 5
+WAVES = 96  # random Fourier features, which let a regression bend
 RECALL = 8  # episodes by which copying and planning are each judged
 TURN = 6  # the one that is behind gets one episode in so many
 SHAKE = 200  # while copying, random actions thin out as SHAKE / steps
@@ -35,7 +34,14 @@ class Mimic:
         self.flatten, self.actions, self.width = flattener(space), actions, len(components(space))
         self.shown = np.zeros((0, 2 * self.width))
         self.own = np.zeros((MOST_STEPS, 2 * self.width + 1))
-        self.labels = np.zeros(0, np.int64)  # the action behind each step shown
+        self.policy = np.zeros((0, 1 + self.width + WAVES))  # [action, term], once fitted
+        random = np.random.default_rng(0)
+        self.waves = np.vstack(  # a phase, then a direction, in each column
+            [
+                random.uniform(0, 2 * np.pi, WAVES),
+                random.normal(size=(self.width, WAVES)) / np.sqrt(2 * self.width),
+            ]
+        )
         self.returns = np.zeros((0, 2))  # [PLANNING or COPYING, return] for recent episodes
         self.here = np.zeros(self.width)
         self.steps = self.fitted_at = self.episodes = 0
@@ -52,38 +58,36 @@ class Mimic:
         shown = shown[np.isfinite(shown).all(axis=1)]
         self.shown = shown[:: len(shown) // MOST_STEPS + 1]
         self.rescale()
-        self._label()
+        self._fit()
 
     def rescale(self) -> None:
         """Measure each number by its spread among the mentors' observations."""
         places = self.shown[:, : self.width] if len(self.shown) else np.zeros((1, self.width))
         self._centre, self._spread = places.mean(axis=0), places.std(axis=0)
         self._spread[self._spread == 0] = 1
-        self._places = (places - self._centre) / self._spread
-        self._halves = (self._places**2).sum(axis=1) / 2
 
     @property
     def leads(self) -> bool:
         """Whether copying has done at least as well as planning."""
         planned, copied = (self.returns[self.returns[:, 0] == mode, 1] for mode in range(2))
-        return bool(len(copied) and len(self.labels) and copied.mean() >= planned.mean())
+        return bool(len(copied) and len(self.policy) and copied.mean() >= planned.mean())
 
     def copy(self, observation: Any) -> int:
-        """The action that mentors most often took near an observation."""
-        return self._nearest(np.array(self.flatten(observation), float))
+        """The action that mentors would most likely take."""
+        return self._likeliest(np.array(self.flatten(observation), float))
 
     def begin(self, observation: Any) -> None:
         self.here, self.total = np.array(self.flatten(observation), float), 0.0
         if self.fitted_at < MOST_STEPS and self.steps > 1.2 * self.fitted_at:
-            self._label()
+            self._fit()
         turn = self.episodes % (2 if self.episodes < 2 * RECALL else TURN) == 1
-        self.mode = COPYING if len(self.labels) and self.leads != turn else PLANNING
+        self.mode = COPYING if len(self.policy) and self.leads != turn else PLANNING
 
     def steer(self, memory: Memory, planned: int) -> int:
         """The action to take in place of the planned one."""
         if self.mode == PLANNING:
             return planned
-        now, action = memory.now[0], self._nearest(self.here)
+        now, action = memory.now[0], self._likeliest(self.here)
         if self.steps < MOST_STEPS and draw(memory) * (self.steps + 3 * SHAKE) < SHAKE:
             action = int(draw(memory) * self.actions)
         if not memory.rows[now["state"], action]["masked"]:
@@ -100,33 +104,52 @@ class Mimic:
             stale = np.flatnonzero(self.returns[:, 0] == self.mode)[: 1 - RECALL]
             self.returns = np.vstack([np.delete(self.returns, stale, 0), (self.mode, self.total)])
 
-    def _nearest(self, numbers: Table) -> int:
-        distances = self._halves - self._places @ ((numbers - self._centre) / self._spread)
-        nearest = np.argpartition(distances, min(NEIGHBOURS, len(distances)) - 1)[:NEIGHBOURS]
-        return int(np.bincount(self.labels[nearest]).argmax())
+    def _likeliest(self, place: Table) -> int:
+        return int((self.policy @ self._terms(place)).argmax())
 
-    def _label(self) -> None:
-        """Name the action that best explains each of the mentors' steps."""
-        own, width = self.own[: self.steps], self.width
-        self.fitted_at, self.labels = len(own), np.zeros(0, np.int64)
-        if not len(own) or not len(self.shown):
-            return
-        taken = np.unique(own[:, -1])
-        terms = self._terms(own[:, :width], own[:, -1], taken)
-        ridge = 1e-4 * np.eye(terms.shape[1])
-        weights = np.linalg.solve(terms.T @ terms + ridge, terms.T @ own[:, width:-1])
-        noise = (own[:, width:-1] - terms @ weights).std(axis=0) + 1e-12
-        places, changes = self.shown[:, :width], self.shown[:, width:]
-        guesses = (
-            self._terms(places, np.full(len(places), each), taken) @ weights for each in taken
-        )
-        misfits = [(((changes - guess) / noise) ** 2).sum(axis=1) for guess in guesses]
-        self.labels = taken[np.argmin(misfits, axis=0)].astype(np.int64)
-
-    def _terms(self, places: Table, actions: Table, taken: Table) -> Table:
-        """A smooth function of the observation, and a constant for each action."""
+    def _terms(self, places: Table) -> Table:
         scaled = (places - self._centre) / self._spread
-        random = np.random.default_rng(0)
-        directions = random.normal(size=(self.width, WAVES)) / np.sqrt(2 * self.width)
-        waves = np.cos(scaled @ directions + random.uniform(0, 2 * np.pi, WAVES)) / WAVES**0.5
-        return np.hstack([scaled, waves, actions[:, None] == taken])
+        waves = np.cos(scaled @ self.waves[1:] + self.waves[0]) / WAVES**0.5
+        return np.concatenate([np.ones_like(scaled[..., :1]), scaled, waves], axis=-1)
+
+    def _fit(self) -> None:
+        own, width = self.own[: self.steps], self.width
+        self.fitted_at = len(own)
+        if len(own) and len(self.shown):
+            terms = self._terms(self.shown[:, :width])
+            labels = name_actions(
+                self._terms(own[:, :width]),
+                own[:, -1],
+                own[:, width:-1],
+                terms,
+                self.shown[:, width:],
+            )
+            self.policy = np.array([_logistic(terms, labels == a) for a in range(self.actions)])
+
+
+def name_actions(
+    terms: Table, actions: Table, changes: Table, their_terms: Table, their_changes: Table
+) -> Table:
+    """The action that best explains each of the mentors' changes.
+
+    A change is a function of the terms, the same for every action, plus a constant for the action.
+    """
+    taken = np.unique(actions)
+    design = np.hstack([terms, actions[:, None] == taken])
+    ridge = 1e-4 * np.eye(design.shape[1])
+    weights = np.linalg.solve(design.T @ design + ridge, design.T @ changes)
+    noise = (changes - design @ weights).std(axis=0) + 1e-12
+    unexplained = their_changes - their_terms @ weights[: -len(taken)]
+    misfits = [(((unexplained - push) / noise) ** 2).sum(axis=1) for push in weights[-len(taken) :]]
+    return np.asarray(taken[np.argmin(misfits, axis=0)])
+
+
+def _logistic(terms: Table, chosen: NDArray[np.bool_]) -> Table:
+    """Logistic regression by Newton's method, with a ridge that holds back the waves most."""
+    weights, ridge = np.zeros(terms.shape[1]), np.full(terms.shape[1], 1e-3)
+    ridge[-WAVES:] = 0.1
+    for _ in range(10):
+        chance = 0.5 + 0.5 * np.tanh(terms @ weights / 2)
+        curvature = (terms.T * (chance * (1 - chance))) @ terms + np.diag(ridge)
+        weights += np.linalg.solve(curvature, terms.T @ (chosen - chance) - ridge * weights)
+    return weights

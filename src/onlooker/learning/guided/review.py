@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.learning.guided.body import refit_pool, refit_terrain, reweigh
+from onlooker.learning.guided.body import refit_floor, refit_links, refit_pool, reweigh
 from onlooker.learning.guided.effects import adopt_effects, widen
 from onlooker.learning.guided.planning import SMALL_WORK, plan
 from onlooker.learning.guided.prizes import set_prizes
@@ -59,7 +59,7 @@ class Reviewer:
         rules = memory.rules[0]
         rules["despair"] = min(rules["ending"], 0) / 2
         rules["scruple"] = rules["usual"] * (1 - rules["slip"]) ** 4
-        _replan(memory, ends, wariness=12, hope=1e-6)
+        _replan(memory, ends, wariness=12, hope=1e-150)
         return memory
 
 
@@ -80,7 +80,8 @@ def _replan(memory: Memory, ends: NDArray[np.int64], wariness: float, hope: floa
     rules["wariness"] = 1 + wariness * (1 - rules["slip"]) ** 4  # luck frees a body that slips
     if len(memory.effects):
         refit_pool(memory, np.zeros_like(memory.pool), np.zeros_like(memory.pool))
-        refit_terrain(memory)
+        refit_floor(memory)
+        refit_links(memory)
     led = rules["found"] or memory.states["prize"][ends[:, 1]].any()
     toll = (usual / 2 + 10 * rules["scruple"]) * (1 - rules["floor_unseen"]) * faith * led
     rules["venture"], rules["passed"] = 1 / (1 + toll), 1.0 if led else discount**usual
@@ -134,7 +135,8 @@ def _budget(memory: Memory) -> bool:
     now["allowance"] = 1.5 * usual + steps * (0.01 + min(0.2, steps / usual / 5000))
     credit = now["allowance"] - now["spent"]
     if rules["exploring"] and credit > 0:
-        rules["boldness"] = min(2 * rules["boldness"], usual / 2 + 4 + steps / usual / 20)
+        growth = 4 if credit > now["spent"] and steps > 50 * usual else 2
+        rules["boldness"] = min(growth * rules["boldness"], usual / 2 + 4 + steps / usual / 20)
     rules["boldness"] = max(rules["boldness"], 3.0)
     settled = now["episodes"] >= 2 or steps > 10 * usual
     return bool(rules["found"] and settled and credit > (0 if rules["exploring"] else usual / 2))
