@@ -82,6 +82,6 @@ def _within(chain: Table, starts: NDArray[np.float64], horizon: int) -> Evaluati
     length = gain = 0.0
     for _ in range(horizon):
         length += where.sum()
-        gain += where @ chain.reward[:, 0]
+        gain += float(where @ chain.reward[:, 0])
         where = (onward @ where)[:-1]
     return Evaluation(float(length), float(gain))

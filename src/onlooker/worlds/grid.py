@@ -41,6 +41,11 @@ class GridWorld(gym.Env[Observation, int]):
 
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 8}  # noqa: RUF012
 
+    layout: Layout
+    moves: NDArray[np.int64]  # [action], (right, down)
+    dynamics: Dynamics
+    state: int
+
     def __init__(
         self,
         layout: Layout | None = None,
@@ -92,7 +97,7 @@ class GridWorld(gym.Env[Observation, int]):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         self.state = restart(self.dynamics, self.np_random.random())
-        return np.array(self._cell(self.state)), {}
+        return np.array(self._cell(self.state), np.int64), {}
 
     def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         if not 0 <= action < len(self.moves) or action != int(action):
@@ -106,7 +111,7 @@ class GridWorld(gym.Env[Observation, int]):
         if self.render_mode is None:
             return None
         marks = np.where(self.layout.blocked, "#", ".")
-        marks.flat[self.dynamics.terminal] = "G"
+        marks[self.dynamics.terminal.reshape(marks.shape)] = "G"
         marks.flat[self.state] = "@"
         if self.render_mode == "ansi":
             return "".join("".join(row) + "\n" for row in marks)
@@ -166,7 +171,7 @@ class GridWorld(gym.Env[Observation, int]):
             start = self.layout.cell_of(self.layout.start)
         states = self._states(start, "start")
         if terminal[states].any():
-            raise InputError(f"The start {start} is a goal already; choose another start.")
+            raise InputError(f"The start {start!s} is a goal already; choose another start.")
         return states
 
     def _read_rewards(self, rewards: ArrayLike | Mapping[Cell, float]) -> NDArray[np.float64]:

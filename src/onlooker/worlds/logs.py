@@ -63,7 +63,7 @@ def read_log(source: "PathLike | pd.DataFrame", env: gym.Env[Any, Any], mapped: 
                 f"An episode of {name} has a repeated or empty `{order}`; give each row its own, "
                 "and each episode its own number in an `episode` column."
             )
-        skipped = np.flatnonzero(strides > 1) + 1 if order in COUNTERS else []
+        skipped = np.flatnonzero((strides > 1) & (order in COUNTERS)) + 1
         seen = np.insert(numbers[rows], skipped, np.nan, axis=0)
         if on_map:
             episodes.append(Track(seen, ticks[rows] if order in CLOCKS else None))

@@ -167,7 +167,8 @@ def _obstacle(env: gym.Env[Any, Any]) -> str | None:
         return f"{world} has no `P` table to solve; give a tabular environment."
     if getattr(world, "fickle_passenger", False):
         return "Taxi's `P` table leaves out the fickle passenger; solve it without that option."
-    for kind in map(type, wrappers(env)):
+    for wrapper in wrappers(env):
+        kind = type(wrapper)
         if kind.step is not gym.Wrapper.step and kind.__name__ not in BYSTANDERS:
             return f"{kind.__name__} may change what a step does; solve `env.unwrapped` instead."
     return None

@@ -97,5 +97,5 @@ def unflatten(space: spaces.Space[Any], numbers: Iterator[Any]) -> Any:
     return np.array([next(numbers) for _ in range(math.prod(shape))], space.dtype).reshape(shape)
 
 
-def _parts(space: spaces.Tuple | spaces.Dict) -> list[tuple[Any, spaces.Space[Any]]]:
+def _parts(space: Any) -> list[tuple[Any, spaces.Space[Any]]]:
     return list(space.spaces.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces))

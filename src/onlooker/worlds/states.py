@@ -126,7 +126,8 @@ def load_coder(
     """The coder that `Coder.to_arrays` described, once it is seen to be sound and to fit."""
     rows, own = arrays.get("coder_axes", np.empty(0)), arrays.get("coder_own", np.empty(0))
     if not (
-        (own.shape, own.dtype, rows.shape[1:], rows.dtype) == ((), bool, (4,), float)
+        (own.shape, own.dtype.name, rows.shape[1:], rows.dtype.name)
+        == ((), "bool", (4,), "float64")
         and np.isfinite(rows).all()
         and (rows[:, 1] > 0).all()
         and (rows[:, 2] >= 1).all()

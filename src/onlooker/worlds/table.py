@@ -59,7 +59,7 @@ def table_of_transitions(transitions: Any, states: range, actions: range) -> Tab
             f"{lists[row]!r:.80}; give probabilities that sum to 1, known states, finite rewards."
         )
     chance = chance / totals[rows]
-    expected = np.bincount(rows, chance * reward).reshape(len(states), len(actions))
+    expected = np.bincount(rows, chance * reward).astype(float).reshape(len(states), len(actions))
     successor = np.where(ends, len(states), successor - states.start).astype(np.int32)
     possible = chance > 0
     first = np.searchsorted(rows[possible], np.arange(len(lists) + 1)).astype(np.int32)

@@ -47,8 +47,8 @@ def trial(scenario: Scenario, learner: str, seed: int, **changes: Any) -> dict[s
     env, steps = scenario.world.build(), scenario.steps
     mentors = [recording(mentor, scenario.episodes, seed) for mentor in scenario.mentors[watched]]
     walks = 8 * scenario.k - 4  # the paper's footnote 6
-    settings = {"method": "implicit", "discount": DISCOUNT, "k": scenario.k, "n": walks}
-    settings |= {"live": scenario.live} | own | changes
+    settings: dict[str, Any] = {"method": "implicit", "discount": DISCOUNT}
+    settings |= {"live": scenario.live, "k": scenario.k, "n": walks} | own | changes
     history = Learner(env, mentors, reward=env.reward_at, seed=seed, **settings).learn(steps)
 
     length = optimum(scenario.world).episode_length
