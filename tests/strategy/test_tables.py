@@ -115,6 +115,17 @@ def test_a_file_gives_what_its_frame_gives(log, tmp_path):
     assert fit(tmp_path / "log.csv").model == fit(log).model
 
 
+def test_spellings_of_a_word_are_one_value_but_short_codes_keep_their_case():
+    table = pd.DataFrame({"zone": ["nest", "nest", "Nest", "nest. "], "call": [*"aAaA"]})
+    columns = ol.Strategy.fit_table(table, "zone", "call").columns
+    assert (columns.situation[0].values, columns.controls[0].values) == (("nest",), ("A", "a"))
+
+
+def test_a_choice_that_never_ended_by_itself_is_given_no_figure(lights):
+    table = lights(600).assign(gait=lambda table: np.where(table.light, "run", "rest"))
+    assert "while the situation lasts" in ol.Strategy.fit_table(table, "light", "gait").summary()
+
+
 def test_a_blank_control_is_a_gap(log):
     holed = log.assign(arm=log.arm.mask(log.index % 100 == 0))
     assert fit(holed).source.steps == 5940

@@ -52,9 +52,9 @@ def test_a_rule_shows_its_evidence():
 def test_a_situation_gives_each_controls_chances_and_durations(by_hand):
     strategy = by_hand((0.0, 0.2, 0.0, 0.8), (0.25,) * 4, legs=(4.0, 1.0))
     assert strategy.rules[0].sentence == (
-        "Situation 1. When light is at least 0.5: set legs to walk (80%, for 4.0 ± 1.0 steps) or "
-        "set legs to rest (20%, for 4.0 ± 1.0 steps); and set arm to up "
-        "(100%, for 6.0 ± 0.0 steps)."
+        "Situation 1. When light is at least 0.5: set legs to walk (80%, for 4.0 steps, SD 1.0) or "
+        "set legs to rest (20%, for 4.0 steps, SD 1.0); "
+        "and set arm to up (100%, for 6.0 steps, SD 0.0)."
     )
 
 

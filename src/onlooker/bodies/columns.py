@@ -1,5 +1,6 @@
 """A stand-in for a body, where a user's own table gives the situations and the controls."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MOST_VALUES = 64  # in a column of names, or of a control
+FEW_NUMBERS = 10  # up to this many may be codes, in a column of text
 
 
 @dataclass(frozen=True)
@@ -28,34 +30,31 @@ class Column:
         """Numbers in a situation are measurements. All else is a few named values."""
         if series.dtype.kind in "iuf" and not is_control:
             return cls(str(series.name))
-        values = series.dropna().unique()
-        if len(values) > MOST_VALUES and not is_control:
-            words = [each for each in values if not _is_number(each)]
-            if 0 < len(words) < len(values) / 2:
+        found = series.value_counts(sort=False)
+        found = found[found > 0].sort_values(ascending=False, kind="stable").index
+        words = [each for each in found if not _is_number(each)]
+        if not is_control and len(found) > FEW_NUMBERS and len(words) < len(found) / 2:
+            if words:
                 raise InputError(
                     f"The column {series.name!r} has {words[0]!r} among its numbers; "
                     "correct it or leave it blank."
                 )
-            if not words:
-                return cls(str(series.name))
+            return cls(str(series.name))
+        values = {_key(each): _text(each) for each in reversed(found)}  # the commonest spellings
         if not 1 <= len(values) <= MOST_VALUES:
             raise InputError(
                 f"The column {series.name!r} has {len(values):,} different values; "
-                f"it needs 1 to {MOST_VALUES}, so group them or leave it out."
+                f"it needs 1 to {MOST_VALUES}, so correct it or leave it out."
             )
-        numbers = series.dtype.kind in "iuf"
-        return cls(
-            str(series.name),
-            tuple(dict.fromkeys(map(_text, sorted(values, key=float if numbers else str)))),
-        )
+        numbered = series.dtype.kind in "iuf"
+        return cls(str(series.name), tuple(sorted(values.values(), key=float if numbered else str)))
 
     def codes(self, series: "pd.Series") -> NDArray[np.int64]:
-        """[row]: the index of its value; UNKNOWN if blank, and one past the last if new."""
+        """[row]: the index of its value; UNKNOWN if blank, and `len(values)` if new."""
         codes, seen = series.factorize()
-        index = {value: code for code, value in enumerate(self.values)}
-        return np.asarray(
-            np.take([*(index.get(_text(each), len(index)) for each in seen), UNKNOWN], codes)
-        )
+        index = {_key(value): code for code, value in enumerate(self.values)}
+        known = [index.get(_key(each), len(self.values)) for each in seen]
+        return np.asarray(np.take([*known, UNKNOWN], codes))
 
 
 @dataclass(frozen=True)
@@ -133,6 +132,12 @@ def _is_number(value: Any) -> bool:
     except (TypeError, ValueError):
         return False
     return True
+
+
+def _key(value: Any) -> str:
+    """So that "Nest", "nest" and "nest." are one value. Short codes keep their case."""
+    text = unicodedata.normalize("NFKC", _text(value)).strip()
+    return text.casefold().removesuffix(".") if len(text) > 2 else text
 
 
 def _text(value: Any) -> str:

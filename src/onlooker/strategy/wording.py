@@ -123,15 +123,20 @@ def _situation_rule(model: Model, vocabulary: Vocabulary, phase: int, index: int
     parts = []
     for control, own in zip(vocabulary.controls, choices, strict=True):
         phrases = [
-            f"{control.values[value]} ({chance:.0%}"
-            + (f", for {mean:.1f} ± {deviation:.1f} steps)" if timed else ")")
-            for chance, value, mean, deviation in own
+            f"{control.values[value]} ({chance:.0%}{_lasting(situation, *spell) if timed else ''})"
+            for chance, value, *spell in own
         ]
         parts.append(_series(phrases, "or"))
     chance, _, mean, _ = choices[0][0]
     sentence = f"{opening}: {'; and '.join(parts)}."
     evidence = situation.support, situation.influence, chance
     return Rule(sentence, "situation", phase, *evidence, mean if timed else None)
+
+
+def _lasting(situation: Situation, mean: float, deviation: float) -> str:
+    if mean > situation.support > 0:  # it was hardly ever seen to end by itself
+        return ", while the situation lasts"
+    return f", for {mean:.1f} steps, SD {deviation:.1f}"
 
 
 def _choices(

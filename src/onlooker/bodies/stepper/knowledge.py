@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.bodies.stepper.state import QUARTER_TURNS, StepperState, inner, stride
+from onlooker.bodies.stepper.state import StepperState, inner, stride
 
 SIGHT = 12  # cells, along each axis
 NEARBY = 128  # cells that it weighs up at every step
@@ -37,10 +37,11 @@ def look_around(state: StepperState) -> int:
                 if cells[cell].wall:
                     clear = place
                     break
-                fresh += not cells[cell].seen
-                cells[cell].seen = cells[cell].known = True
-                for side in (along, across, -along, -across):
-                    cells[cell + side].known |= cells[cell + side].wall
+                if not cells[cell].seen:
+                    fresh += 1
+                    cells[cell].seen = cells[cell].known = True
+                    for side in (along, across, -along, -across):
+                        cells[cell + side].known |= cells[cell + side].wall
                 if me.plan and cells[cell].goal and me.goal < 0:
                     me.goal = cell
     return fresh
@@ -54,18 +55,24 @@ def flood(state: StepperState) -> int:
     """
     me, cells, queue = state.me[0], state.cells, state.queue
     stamp = me.step + 1
+    ahead, right = stride(me.width, me.heading), stride(me.width, me.heading + 1)
     queue[0], length = me.cell, 1
     cells[me.cell].flooded_at, cells[me.cell].depth = stamp, 0
     depth, met_unseen = 0, False
     for index in range(len(queue)):
         if index == length:
             break
-        here = cells[queue[index]]
+        origin = queue[index]
+        here = cells[origin]
         if here.depth > depth and length >= (NEARBY if met_unseen else RECALL):
             break  # only between rings, so that no direction is favoured
-        depth = here.depth
-        for way in range(4 if here.known else 0):
-            cell = queue[index] + stride(me.width, me.heading + QUARTER_TURNS[way])
+        depth, first_ways = here.depth, here.first_ways
+        if not here.known:
+            continue
+        for way in range(4):
+            cell = origin + (
+                ahead if way == 0 else -right if way == 1 else right if way == 2 else -ahead
+            )
             there = cells[cell]
             if there.wall and there.known:
                 continue
@@ -75,7 +82,7 @@ def flood(state: StepperState) -> int:
                 queue[length] = cell
                 length += 1
             if there.depth == depth + 1:
-                there.first_ways |= here.first_ways if index else 1 << way
+                there.first_ways |= first_ways if index else 1 << way
     return length
 
 
