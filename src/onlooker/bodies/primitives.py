@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,10 +16,9 @@ from onlooker.bodies.body import (
     Variable,
     Vocabulary,
     blank_percept,
-    enact,
     implement,
-    sense,
 )
+from onlooker.bodies.kinds import enact_from_python, sense_from_python
 from onlooker.errors import InputError
 from onlooker.layouts.layout import Layout, Position
 from onlooker.tracks.track import Track
@@ -101,7 +99,7 @@ class Extended:
         """The inner body's recording, with the primitives read at each of its steps."""
         recording, layout = self.inner.record(track), track.layout
         assert layout is not None  # no body records a track without one
-        path = np.array([self._position(layout, pose) for pose in recording.poses])
+        path = np.array([self.position(layout, pose) for pose in recording.poses])
         readings = [
             self.read(layout, path[: step + 1], pose, allowed)
             for step, (pose, allowed) in enumerate(
@@ -136,7 +134,8 @@ class Extended:
                 ways[way] = [_number(each, layout, path, destinations[way]) for each in raters]
         return np.array(own, np.float32), ways
 
-    def _position(self, layout: Layout, pose: Floats) -> Floats:
+    def position(self, layout: Layout, pose: Floats) -> Floats:
+        """Where a pose is, in the layout's own unit."""
         return np.asarray(self.inner.to_track(layout, pose[None]).xy[0])
 
 
@@ -150,18 +149,12 @@ def _number(primitive: Primitive, *arguments: object) -> float:
         ) from None
 
 
-# A body's kernels can be called only from other kernels. These two are never cached, because
-# their code depends on the body.
-_sense_inner = numba.njit(lambda state, percept: sense(state, percept))
-_enact_inner = numba.njit(lambda state, controls, random: enact(state, controls, random))
-
-
 def _sense(run: _Run, percept: Percept) -> None:
     inner, step = run.percept, int(run.steps[0])
-    _sense_inner(run.state, inner)
+    sense_from_python(run.state, inner)
     if step == len(run.path[0]):
         run.path[0] = np.tile(run.path[0], (2, 1))
-    run.path[0][step] = run.body._position(run.layout, inner.pose)
+    run.path[0][step] = run.body.position(run.layout, inner.pose)
     run.steps[0] += 1
     situation, ways = run.body.read(run.layout, run.path[0][: step + 1], inner.pose, inner.allowed)
     percept.situation[:] = np.concatenate([inner.situation, situation])
@@ -170,7 +163,7 @@ def _sense(run: _Run, percept: Percept) -> None:
 
 
 def _enact(run: _Run, controls: NDArray[np.int64], random: np.random.Generator) -> bool:
-    return bool(_enact_inner(run.state, controls, random))
+    return enact_from_python(run.state, controls, random)
 
 
 implement(_Run, _sense, _enact)

@@ -4,19 +4,11 @@ import logging
 from collections.abc import Iterable, Sequence
 
 from onlooker.bodies.body import SENSES, Body
-from onlooker.bodies.stepper.body import Stepper
-from onlooker.bodies.walker.body import Walker
-from onlooker.bodies.walker.handed import HandedWalker
+from onlooker.bodies.kinds import BODIES
 from onlooker.errors import InputError
 from onlooker.tracks.track import Track, move_by_cells
 
 log = logging.getLogger("onlooker")
-
-BODIES: dict[str, type[Body]] = {
-    "stepper": Stepper,
-    "walker": Walker,
-    "walker with hands": HandedWalker,
-}
 
 
 def fit_body(tracks: Sequence[Track], name: str | None, senses: Iterable[str] | None) -> Body:

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.bodies.body import Body, Percept, blank_percept, enact, sense
+from onlooker.bodies.kinds import BODIES
 from onlooker.errors import InputError
 from onlooker.jit import kernel
 from onlooker.layouts.layout import Layout, Position
 from onlooker.layouts.measures import as_position
 from onlooker.strategy.controller import decide
-from onlooker.strategy.embodiment import BODIES
 from onlooker.strategy.model import Source
 from onlooker.strategy.phases import Trigger, advance_phase, pack_triggers
 from onlooker.strategy.program import Mind, Program, new_mind
@@ -48,8 +48,7 @@ class Simulator:
         self.triggers = pack_triggers(triggers, self.vocabulary)
         self.percept = blank_percept(self.vocabulary, body.pose_size)
         self.slice = SLICE_STEPS[0]
-        # Users' primitives and bodies are Python, so for them the same loop runs uncompiled.
-        # Importing BODIES also keys this file's cache on their kernels, which `_run` takes in.
+        # Users' primitives are Python, so for them the same loop runs uncompiled.
         compiled = type(body) in BODIES.values()
         self.loop: Callable[..., int] = _run if compiled else getattr(_run, "py_func", _run)
 

@@ -1,0 +1,34 @@
+"""Every body, by the name that a saved file gives it.
+
+A kernel that calls `sense` or `enact` takes in a body's code. Its file must import this one, so
+that its cache is keyed on that code.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from onlooker.bodies.body import Body, Percept, enact, sense
+from onlooker.bodies.stepper.body import Stepper
+from onlooker.bodies.walker.body import Walker
+from onlooker.bodies.walker.handed import HandedWalker
+from onlooker.jit import kernel
+
+BODIES: dict[str, type[Body]] = {
+    "stepper": Stepper,
+    "walker": Walker,
+    "walker with hands": HandedWalker,
+}
+
+
+@kernel(_nrt=False)
+def sense_from_python(state: Any, percept: Percept) -> None:
+    """`sense`, for a body whose own kernels only other kernels can call."""
+    sense(state, percept)
+
+
+@kernel(_nrt=False)
+def enact_from_python(state: Any, controls: NDArray[np.int64], random: np.random.Generator) -> bool:
+    """`enact`, likewise."""
+    return enact(state, controls, random)
