@@ -86,7 +86,7 @@ def count_down(program: Program, mind: Mind, allowed: NDArray[np.bool_]) -> None
 def weigh(program: Program, mind: Mind, percept: Percept, control: int) -> None:
     """Put the chance of each value of a control, given the earlier choices, in `mind.chances`."""
     size, previous = mind.controls[control].size, mind.controls[control].value
-    chances, options = mind.chances, mind.options
+    chances, options, factors = mind.chances, mind.options, mind.factors
     for value in range(size):
         chances[value] = 0.0
         options[value, VALUE], options[value, SAME] = value, value == previous
@@ -106,8 +106,17 @@ def weigh(program: Program, mind: Mind, percept: Percept, control: int) -> None:
             and passes(program.tests, rule.first, rule.split, mind.facts, 0)
         ):
             for value in range(size):
-                if passes(program.tests, rule.split, rule.stop, options[value], len(mind.facts)):
-                    chances[value] *= rule.factor
+                factors[value] = rule.factor
+            for at in range(rule.split, rule.stop):  # no early exit: it would be mispredicted
+                test = program.tests[at]
+                low, high, inside = test.low, test.high, test.inside
+                column = np.uint64(test.column - len(mind.facts))
+                for value in range(size):
+                    reading, factor = options[value, column], factors[value]
+                    met = ((low <= reading) & (reading <= high)) == inside
+                    factors[value] = factor if met else 1.0
+            for value in range(size):
+                chances[value] *= factors[value]
 
     total = 0.0
     for value in range(size):

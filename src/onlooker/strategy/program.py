@@ -66,6 +66,7 @@ class Mind(NamedTuple):
     changes: NDArray[np.int64]  # [action]: a bit for each control that it would change
     change_totals: NDArray[np.float64]  # [set of controls]
     chances: NDArray[np.float64]  # [value] of the control being chosen
+    factors: NDArray[np.float64]  # [value] under one rule
     values: NDArray[np.int64]  # [control]: the latest decision
 
 
@@ -79,10 +80,11 @@ def new_mind(vocabulary: Vocabulary, program: Program) -> Mind:
         np.full(2, -1),
         controls,
         np.zeros(step_columns(vocabulary), np.float32),
-        np.zeros((widest, FIRST_WAY_VARIABLE + len(vocabulary.ways)), np.float32),
+        np.zeros((widest, FIRST_WAY_VARIABLE + len(vocabulary.ways)), np.float32, order="F"),
         np.zeros(actions),
         np.zeros(actions, np.int64),
         np.zeros(1 << len(controls)),
+        np.zeros(widest),
         np.zeros(widest),
         np.zeros(len(controls), np.int64),
     )
