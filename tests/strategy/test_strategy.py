@@ -81,6 +81,13 @@ def test_the_papers_model_runs_a_stepper_by_situations_and_count_downs():
     assert len(np.unique(strategy.simulate(wider, steps=100)[0].xy, axis=0)) == 18
 
 
+def test_no_rule_sends_it_a_way_that_was_always_blocked():
+    corridor = ol.Layout.from_text("." * 30)
+    track = ol.Track([(col, 0) for col in (0, 1, 2, 1, 2, 3, 4, 3)], layout=corridor)
+    matrices = ol.Strategy.fit([track], preferences=False).matrices().set_index("move choice")
+    assert matrices.probability[["turn left", "turn right"]].sum() < 0.005
+
+
 def test_the_same_seed_gives_the_same_strategy_and_runs(explorer, explorers, rooms):
     assert ol.Strategy.fit(explorers).model == explorer.model
     first, again, other = (explorer.simulate(rooms[4], runs=3, seed=seed) for seed in (1, 1, 2))

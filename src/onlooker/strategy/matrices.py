@@ -14,6 +14,7 @@ from onlooker.strategy.steps import Steps
 
 FEW_ACTIONS = 64  # up to this many, even action states that were never seen get a chance
 PRIOR_DRAWS = 2.0  # imagined draws in each situation, spread as in all of them together
+NEVER_OPEN = 0.01  # what is left of a way's chance in a situation that always blocked it
 OWN_DURATION = 30  # ended count-downs that earn an action state a duration of its own
 OLDEST = 2048  # steps; older count-downs are taken to end at one rate
 
@@ -134,7 +135,9 @@ def _probabilities(
             chances /= chances.sum()
             if np.abs(chances - before).max() < 1e-5:
                 break
-        probabilities[situation] = chances
+        # The prior alone would have a rule say "when a wall is ahead, go ahead".
+        chances[~steps.percepts.allowed[at].any(axis=0)[actions[:, 0]]] *= NEVER_OPEN
+        probabilities[situation] = chances / chances.sum()
     return probabilities
 
 
