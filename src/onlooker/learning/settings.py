@@ -55,7 +55,7 @@ class Settings:
         self._require("exploration", Real, 0, 1)
         self._require("samples", Integral, 1, 10**6)
         self._require("k", Integral, 1, 100)
-        self._require("n", Integral, 0, 10**6)
+        self._require("n", Integral, 0, 10**4)
         self._require("backups", Integral, 1, 10**6)
 
     @classmethod

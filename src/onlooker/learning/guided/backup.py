@@ -74,9 +74,8 @@ def backup(memory: Memory, state: int) -> float:
         if not row.masked:
             if row.count or row.fit:
                 value = _predicted(memory, state, action)
-                if rules.scruple:
-                    doubt = (1 - row.fit) * rules.slip**row.count
-                    value -= rules.scruple * doubt * step_worth(memory, value)
+                if row.handicap:
+                    value -= row.handicap * step_worth(memory, value)
                 if value > best:
                     best, here.choice = value, action
             if row.lure > lure:

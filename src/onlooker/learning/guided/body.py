@@ -106,6 +106,26 @@ def evidence(memory: Memory, state: int, action: int) -> float:
 
 
 @lean
+def likeness(memory: Memory, state: int, action: int) -> float:
+    """The log likelihood, by the pool, that mentors took this action here."""
+    stay, total = 0.0, 0.0
+    for effect in range(len(memory.effects)):
+        link = memory.links[state, effect]
+        if not (link.taken or link.shown):
+            stay += memory.pool[action, effect] * max(0.5, 1 - passable(memory, state, effect))
+    for mentor in range(memory.rules[0].actions, memory.rows.shape[1]):
+        at = memory.rows[state, mentor].first
+        while at != NONE:
+            edge = memory.edges[at]
+            chance = stay if edge.target == state else 0.0
+            if edge.effect != NONE:
+                chance = memory.pool[action, edge.effect]
+            total += edge.count * math.log(min(max(chance, 0.02), 1.0))
+            at = edge.next
+    return total
+
+
+@lean
 def weigh_row(memory: Memory, state: int, action: int) -> None:
     """Set a row's `fit` and `lure`."""
     row, rules, fit = memory.rows[state, action], memory.rules[0], memory.actions[action].fit
@@ -115,6 +135,12 @@ def weigh_row(memory: Memory, state: int, action: int) -> None:
             fit /= fit + (1 - fit) * math.exp(min(-evidence(memory, state, action), 50.0))
         unknown = max(rules.slip**row.count, 1e-6 / row.count**2)
     unknown *= max(1 - fit, 1e-6)  # the chance that its usual outcome is neither seen nor foreseen
+    row.handicap = rules.scruple * unknown
+    if rules.deference and memory.states[state].sightings:
+        best = own = likeness(memory, state, action)
+        for other in range(rules.actions):
+            best = max(best, likeness(memory, state, other))
+        row.handicap += rules.deference * (1 - math.exp(own - best)) / (1 + row.count / ENOUGH) ** 2
     row.fit = 1.0 if fit > 0.98 else 0.0 if fit < 0.02 else fit
     row.lure = unknown / (unknown + 1 - rules.discount)  # about a discount for 1 / unknown steps
 

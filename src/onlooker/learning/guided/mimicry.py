@@ -20,7 +20,8 @@ from onlooker.worlds.spaces import components, flattener
 Table = NDArray[np.float64]
 
 MOST_STEPS = 8192  # of the learner's own and of the mentors', for the regression
-WAVES = 96  # random Fourier features, which let a regression bend
+WAVES = 256  # random Fourier features, which let a regression bend
+POLICY_WAVES = 64  # the first of them, for the mentors' policy
 RECALL = 8  # episodes by which copying and planning are each judged
 TURN = 6  # the one that is behind gets one episode in so many
 SHAKE = 200  # while copying, random actions thin out as SHAKE / steps
@@ -34,7 +35,7 @@ class Mimic:
         self.flatten, self.actions, self.width = flattener(space), actions, len(components(space))
         self.shown = np.zeros((0, 2 * self.width))
         self.own = np.zeros((MOST_STEPS, 2 * self.width + 1))
-        self.policy = np.zeros((0, 1 + self.width + WAVES))  # [action, term], once fitted
+        self.policy = np.zeros((0, 1 + self.width + POLICY_WAVES))  # [action, term], once fitted
         random = np.random.default_rng(0)
         self.waves = np.vstack(  # a phase, then a direction, in each column
             [
@@ -78,7 +79,7 @@ class Mimic:
 
     def begin(self, observation: Any) -> None:
         self.here, self.total = np.array(self.flatten(observation), float), 0.0
-        if self.fitted_at < MOST_STEPS and self.steps > 1.2 * self.fitted_at:
+        if self.fitted_at < MOST_STEPS and self.steps > 1.4 * self.fitted_at:
             self._fit()
         turn = self.episodes % (2 if self.episodes < 2 * RECALL else TURN) == 1
         self.mode = COPYING if len(self.policy) and self.leads != turn else PLANNING
@@ -105,11 +106,11 @@ class Mimic:
             self.returns = np.vstack([np.delete(self.returns, stale, 0), (self.mode, self.total)])
 
     def _likeliest(self, place: Table) -> int:
-        return int((self.policy @ self._terms(place)).argmax())
+        return int((self.policy @ self._terms(place, POLICY_WAVES)).argmax())
 
-    def _terms(self, places: Table) -> Table:
+    def _terms(self, places: Table, count: int = WAVES) -> Table:
         scaled = (places - self._centre) / self._spread
-        waves = np.cos(scaled @ self.waves[1:] + self.waves[0]) / WAVES**0.5
+        waves = np.cos(scaled @ self.waves[1:, :count] + self.waves[0, :count]) / count**0.5
         return np.concatenate([np.ones_like(scaled[..., :1]), scaled, waves], axis=-1)
 
     def _fit(self) -> None:
@@ -124,6 +125,7 @@ class Mimic:
                 terms,
                 self.shown[:, width:],
             )
+            terms = self._terms(self.shown[:, :width], POLICY_WAVES)
             self.policy = np.array([_logistic(terms, labels == a) for a in range(self.actions)])
 
 
@@ -132,22 +134,29 @@ def name_actions(
 ) -> Table:
     """The action that best explains each of the mentors' changes.
 
-    A change is a function of the terms, the same for every action, plus a constant for the action.
+    A change is a function of the terms that all actions share, plus the action's own push, which is
+    linear in the observation. The best action leaves the least Mahalanobis distance unexplained.
     """
-    taken = np.unique(actions)
-    design = np.hstack([terms, actions[:, None] == taken])
+    taken, linear = np.unique(actions), 1 + changes.shape[1]
+    design = np.hstack([terms, *(terms[:, :linear] * (actions == a)[:, None] for a in taken)])
     ridge = 1e-4 * np.eye(design.shape[1])
     weights = np.linalg.solve(design.T @ design + ridge, design.T @ changes)
-    noise = (changes - design @ weights).std(axis=0) + 1e-12
-    unexplained = their_changes - their_terms @ weights[: -len(taken)]
-    misfits = [(((unexplained - push) / noise) ** 2).sum(axis=1) for push in weights[-len(taken) :]]
+    shared, pushes = np.split(weights, [terms.shape[1]])
+    errors = changes - design @ weights
+    noise = errors.std(axis=0) + 1e-12
+    errors /= noise
+    precision = np.linalg.inv(errors.T @ errors / len(errors) + 0.01 * np.eye(len(noise)))
+    unexplained, misfits = their_changes - their_terms @ shared, []
+    for push in np.split(pushes, len(taken)):
+        misses = (unexplained - their_terms[:, :linear] @ push) / noise
+        misfits.append((misses @ precision * misses).sum(axis=1))
     return np.asarray(taken[np.argmin(misfits, axis=0)])
 
 
 def _logistic(terms: Table, chosen: NDArray[np.bool_]) -> Table:
     """Logistic regression by Newton's method, with a ridge that holds back the waves most."""
     weights, ridge = np.zeros(terms.shape[1]), np.full(terms.shape[1], 1e-3)
-    ridge[-WAVES:] = 0.1
+    ridge[-POLICY_WAVES:] = 0.1
     for _ in range(10):
         chance = 0.5 + 0.5 * np.tanh(terms @ weights / 2)
         curvature = (terms.T * (chance * (1 - chance))) @ terms + np.diag(ridge)

@@ -28,10 +28,10 @@ def _unfamiliar(memory: Memory, state: int) -> int:
 @inlined
 def _neglected(memory: Memory, state: int) -> int:
     """An action whose outcome varies, and that has had too few of a state's many visits."""
-    due = 2 * memory.rules[0].slip * math.sqrt(memory.states[state].arrivals) - 1
+    due = 2 * memory.rules[0].slip * math.sqrt(memory.states[state].arrivals)
     for action in range(memory.rules[0].actions):
         row = memory.rows[state, action]
-        if row.count < due * (1 - row.fit) and not row.masked:
+        if row.count + 1 < due * max(1 - row.fit, memory.rules[0].slip / 2) and not row.masked:
             return action
     return NONE
 

@@ -85,6 +85,9 @@ def _replan(memory: Memory, ends: NDArray[np.int64], wariness: float, hope: floa
     led = rules["found"] or memory.states["prize"][ends[:, 1]].any()
     toll = (usual / 2 + 10 * rules["scruple"]) * (1 - rules["floor_unseen"]) * faith * led
     rules["venture"], rules["passed"] = 1 / (1 + toll), 1.0 if led else discount**usual
+    # Where luck plays a large part, its own trials tell a learner less than the mentors' habits do.
+    deference = usual * rules["slip"] ** 4 * bool(led and len(ends) and len(memory.effects))
+    rules["deference"] = deference if deference > 0.5 else 0.0
     reweigh(memory)
     plan(memory)
 
@@ -97,7 +100,7 @@ def _embolden(memory: Memory) -> None:
     states["promise"] = np.maximum(states["promise"], gain * states["value"])
     rules["novelty"] = 1 / (1 + delay * np.count_nonzero(states["visited"]))
     rules["exploring"], rules["fade"] = True, rules["discount"] ** 2
-    rules["risk"] = rules["fine"] = 0.0
+    rules["risk"] = rules["fine"] = rules["deference"] = 0.0
     if len(memory.effects):
         reweigh(memory)
     plan(memory)
