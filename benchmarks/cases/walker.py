@@ -35,7 +35,7 @@ def ratinabox(tick):
     from ratinabox.Agent import Agent
     from ratinabox.Environment import Environment
 
-    np.random.seed(0)  # noqa: NPY002  # it has no generator of its own
+    np.random.seed(0)  # it has no generator of its own
     box = Environment()
     for x, y in (0.2, 0.0), (0.4, 0.4), (0.6, 0.0), (0.8, 0.4):
         box.add_wall([[x, y], [x, y + 0.6]])

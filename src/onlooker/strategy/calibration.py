@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from onlooker.bodies.body import Body, Recording
 from onlooker.bodies.conditions import Condition
 from onlooker.bodies.walker.clock import clock_of
+from onlooker.bodies.walker.terrain import layout_of
 from onlooker.strategy.choices import Choices
 from onlooker.strategy.model import Model, Preference, RuleSet
 from onlooker.strategy.preferences import describe
@@ -35,7 +36,7 @@ SURE = 2.0  # standard errors
 def calibrate(
     body: Body, model: Model, tracks: Sequence[Track], recordings: Sequence[Recording], seed: int
 ) -> Model:
-    """The model with `URGES` as strong as closes a shortfall in coverage, if there clearly is one."""
+    """The model with `URGES` strong enough to close any clear shortfall in coverage."""
     suited = body.kind == "walker" and model.settings.preferences and len(model.phases) == 1
     if not suited or model.settings.max_rules < FEWEST_RULES or len(tracks) < FEWEST_TRACKS:
         return model
@@ -62,11 +63,11 @@ def _shortfalls(
     simulator = Simulator(body, assemble(model, body.vocabulary), ())
     shortfalls = []
     for track, random in zip(tracks, np.random.default_rng(seed).spawn(len(tracks)), strict=True):
-        assert track.layout is not None  # it has been recorded
-        on_floor = track.xy[track.layout.is_floor(track.xy)]
+        layout = layout_of(track)
+        on_floor = track.xy[layout.is_floor(track.xy)]
         steps = min(int(clock_of(track)[-1] / body.step_seconds), STRIDES // FEWEST_TRACKS)
         if steps and len(on_floor):
-            run = simulator.run(track.layout, tuple(on_floor[0]), steps, False, random)
+            run = simulator.run(layout, tuple(on_floor[0]), steps, False, random)
             real, simulated = coverage_curves([track, run], [steps * body.step_seconds])[:, 0]
             shortfalls.append(math.log(max(real, 1e-3) / max(simulated, 1e-3)))
     return np.array(shortfalls)

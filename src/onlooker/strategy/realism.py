@@ -8,10 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from onlooker.bodies.walker.clock import Floats, clock_of, resample, sampling_interval
-from onlooker.bodies.walker.terrain import Terrain, clearances, passable, terrain_of, to_terrain
-from onlooker.errors import InputError
+from onlooker.bodies.walker.terrain import (
+    Terrain,
+    clearances,
+    layout_of,
+    passable,
+    points_of,
+    terrain_of,
+)
 from onlooker.jit import kernel
-from onlooker.layouts.layout import Layout
 from onlooker.tracks.track import Track, move_by_cells
 
 WINDOW_SECONDS = 10.0
@@ -19,6 +24,7 @@ WINDOW_TICKS = (10, 50)  # the fewest and the most samples in a window
 MOST_WINDOWS = 5000  # of each kind
 PAUSE = 0.1  # of the subjects' usual move
 SQUARES = 1000  # about how many squares of ground a layout's floor is counted in
+TRIES = 10  # steps that a random walk draws at a wall before it turns any way
 FEATURES = (
     "mean speed", "speed deviation", "top speed", "share paused", "pauses begun",
     "mean turn", "turn deviation", "share of sharp turns", "net turn", "displacement",
@@ -85,7 +91,7 @@ def coverage_curves(
     curves = []
     for track in tracks:
         known = track.seen
-        squares, count = _squares(track, _points(track)[known], square)
+        squares, count = _squares(track, points_of(track)[known], square)
         entered, first = np.unique(squares, return_index=True)
         entries = np.sort(clock_of(track)[known][first[entered >= 0]])
         curves.append(np.searchsorted(entries, np.asarray(times), side="right") / count)
@@ -98,13 +104,13 @@ def random_walks(tracks: Sequence[Track], seed: int = 0) -> list[Track]:
     Each step's length and turn are drawn together, and drawn again if it would meet a wall.
     """
     random, tick = np.random.default_rng(seed), sampling_interval(tracks)
-    paths = [_points(t) if move_by_cells([t]) else _path(t, tick) for t in tracks]
+    paths = [points_of(t) if move_by_cells([t]) else _path(t, tick) for t in tracks]
     moves = [np.diff(path, axis=0) for path in paths]
     steps = np.concatenate([np.c_[np.hypot(*move.T), _turns(move, 0.0)] for move in moves])
     steps = steps[np.isfinite(steps).all(axis=1)]
     walks = []
     for track, path in zip(tracks, paths, strict=True):
-        layout, grid = _layout(track), move_by_cells([track])
+        layout, grid = layout_of(track), move_by_cells([track])
         on_floor = layout.is_floor(layout.from_raster(path / layout.cell_size))
         walk = np.tile(path[on_floor.argmax()], (len(path), 1))
         _wander(terrain_of(layout), walk, steps, grid, random)
@@ -118,19 +124,27 @@ def random_walks(tracks: Sequence[Track], seed: int = 0) -> list[Track]:
 def _wander(
     terrain: Terrain, walk: Floats, steps: Floats, grid: bool, random: np.random.Generator
 ) -> None:
-    heading = int(4 * random.random()) * math.pi / 2
+    heading = _any_course(grid, random)
     for i in range(1, len(walk)):
         x, y = walk[i - 1, 0], walk[i - 1, 1]
         walk[i, 0], walk[i, 1] = x, y
-        for _ in range(100):
+        for tries in range(10 * TRIES):
             drawn = int(len(steps) * random.random())
             length, course = steps[drawn, 0], heading + steps[drawn, 1]
+            if tries >= TRIES:
+                course = _any_course(grid, random)
             dx, dy = length * math.cos(course), length * math.sin(course)
             if grid:
                 dx, dy = np.rint(dx), np.rint(dy)
-            if passable(terrain, x, y, dx, dy):
+            if (length > 0 or tries == 0) and passable(terrain, x, y, dx, dy):
                 walk[i, 0], walk[i, 1], heading = x + dx, y + dy, course
                 break
+
+
+@kernel
+def _any_course(grid: bool, random: np.random.Generator) -> float:
+    quarters = 4 * random.random()
+    return (math.floor(quarters) if grid else quarters) * math.pi / 2
 
 
 def _windows(track: Track, tick: float, size: int, pause: float) -> Floats:
@@ -139,7 +153,7 @@ def _windows(track: Track, tick: float, size: int, pause: float) -> Floats:
     moves, points = np.diff(path, axis=0), np.nan_to_num(path)
     fresh = np.zeros(len(path))
     fresh[np.unique(_squares(track, points, None)[0], return_index=True)[1]] = 1
-    walls = clearances(_layout(track), points)
+    walls = clearances(layout_of(track), points)
     length, turn, dx, dy, wall, new = (
         series[: count * size].reshape(count, size)
         for series in (np.hypot(*moves.T), _turns(moves, pause), *moves.T, walls[1:], fresh[1:])
@@ -164,7 +178,7 @@ def _turns(moves: Floats, pause: float) -> Floats:
 
 def _squares(track: Track, points: Floats, side: float | None) -> tuple[NDArray[np.int64], int]:
     """The square of ground under each point (-1 where it has no floor), and how many have floor."""
-    layout = _layout(track)
+    layout = layout_of(track)
     floor = ~layout.blocked
     if side is None:
         side = layout.cell_size * (
@@ -179,14 +193,4 @@ def _squares(track: Track, points: Floats, side: float | None) -> tuple[NDArray[
 
 
 def _path(track: Track, tick: float) -> Floats:
-    return resample(clock_of(track), _points(track), tick)
-
-
-def _points(track: Track) -> Floats:
-    return track.xy + 0.5 if move_by_cells([track]) else to_terrain(_layout(track), track.xy)
-
-
-def _layout(track: Track) -> Layout:
-    if track.layout is None:
-        raise InputError("A track has no layout; read the tracks with `layouts=`.")
-    return track.layout
+    return resample(clock_of(track), points_of(track), tick)

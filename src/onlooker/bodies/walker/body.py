@@ -1,8 +1,7 @@
 """The walker: it moves freely, one of its subjects' own strides at a time.
 
 This is step selection (Fortin et al., "Wolves influence elk movements") with several samples to a
-step. Each way is offered one recorded stride, and the rules choose by where each would lead. In
-fitting, the stride that was really made takes the place of the offer for its way.
+step. Each way is offered one recorded stride, and the rules choose by where each would lead.
 """
 
 import math
@@ -11,15 +10,14 @@ from dataclasses import dataclass
 from typing import Literal, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from onlooker.bodies.body import UNKNOWN, Control, Percept, Recording, Vocabulary, implement
+from onlooker.bodies.body import Control, Recording, Vocabulary, implement
 from onlooker.bodies.walker.clock import Floats, clock_of
 from onlooker.bodies.walker.memory import SIGHT, blank_memory
 from onlooker.bodies.walker.places import places_of
-from onlooker.bodies.walker.plane import Points, as_pairs, as_points
+from onlooker.bodies.walker.plane import as_pairs, as_points
 from onlooker.bodies.walker.repertoire import Repertoire, halting_of
-from onlooker.bodies.walker.senses import REACH, describe, sense
+from onlooker.bodies.walker.senses import REACH, sense
 from onlooker.bodies.walker.strides import (
     OUTLINE,
     WAYS,
@@ -27,18 +25,20 @@ from onlooker.bodies.walker.strides import (
     Strides,
     cut_strides,
     measure_stride,
-    outline,
     plain_shapes,
     way_of,
 )
 from onlooker.bodies.walker.terrain import (
     clearances,
     from_terrain,
+    layout_of,
     onto_floor,
+    points_of,
     ray,
     terrain_of,
     to_terrain,
 )
+from onlooker.bodies.walker.tracing import trace
 from onlooker.bodies.walker.variables import SITUATION, WAY_VARIABLES
 from onlooker.bodies.walker.walk import BERTHS, SELF, Walk, advance
 from onlooker.errors import InputError
@@ -50,7 +50,6 @@ PLACE = 0.5  # strides across
 CLOSE = np.linspace(0.015, 0.2, BERTHS)  # the quantiles of wall distance that serve as berths
 WIDEST_BERTH = 0.15  # strides
 MOST_STRIDES = 2_000_000  # in one fit; each takes about 4 kB
-SLICE = 1000  # strides recorded in one call, so that Ctrl-C is heard
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ class Walker:
                 f"The tracks span {count:,.0f} strides of {tick * ticks:.3g} s, and the limit is "
                 f"{MOST_STRIDES:,}; check their clock, or fit on some of them."
             )
-        cuts = [cut_strides(clock_of(t), _points(t), tick, ticks, stride) for t in tracks]
+        cuts = [cut_strides(clock_of(t), points_of(t), tick, ticks, stride) for t in tracks]
         repertoire = Repertoire.gather(cuts)
         return cls(senses, tick, stride, _berths(tracks, cuts, stride), repertoire)
 
@@ -105,31 +104,13 @@ class Walker:
 
     def record(self, track: Track) -> Recording:
         """Follow a track, sensing as a simulated run does, and name each stride's way."""
-        layout, ticks = _layout(track), self.repertoire.ticks
-        cut = cut_strides(clock_of(track), _points(track), self.tick, ticks, self.stride)
-        points = onto_floor(layout, _bridged(cut.points, _points(track)[track.seen]))
+        layout, ticks = layout_of(track), self.repertoire.ticks
+        sampled = points_of(track)
+        cut = cut_strides(clock_of(track), sampled, self.tick, ticks, self.stride)
+        points = onto_floor(layout, _bridged(cut.points, sampled[track.seen]))
         manner = self.repertoire.manner(halting_of(cut))
         walk = self._walk(layout, points[0], cut.headings[0], cut.pace, manner)
-        count = len(cut.shapes) + 1
-        ways = np.r_[np.where(cut.whole, way_of(cut.shapes), UNKNOWN), UNKNOWN]
-        paths = np.pad(as_points(points), (0, ticks), "edge")[1:].reshape(count, ticks)
-        outlines = outline(np.r_[cut.shapes, np.zeros((1, ticks))])
-        headings = np.exp(1j * np.r_[cut.headings[1:], 0])
-        luck = np.random.default_rng(len(track)).random((count, len(WAYS)))
-        percepts = Percept(
-            np.empty((count, len(SITUATION)), np.float32),
-            np.empty((count, len(WAYS), len(WAY_VARIABLES)), np.float32),
-            np.empty((count, len(WAYS)), bool),
-            np.empty((count, self.pose_size)),
-        )
-        arrived = np.zeros(count, bool)
-        for first in range(0, count, SLICE):
-            part = slice(first, first + SLICE)
-            made = (series[part] for series in (ways, paths, outlines, headings, luck, arrived))
-            _follow(walk, *made, *(table[part] for table in percepts))
-        arrived[-1] |= _ends_by_last_goal(walk)
-        found = min(int(arrived.argmax()) + 1, count - 1) if arrived.any() else None
-        return Recording(*percepts, ways[:, None], found)
+        return trace(walk, cut, points, self.pose_size)
 
     def begin(self, layout: Layout, start: Position, random: np.random.Generator) -> Walk:
         """A new run, with the pace and manner of one of the subjects, facing the longest view."""
@@ -209,48 +190,12 @@ def enact(walk: Walk, controls: Integers, random: np.random.Generator) -> bool:
 implement(Walk, sense, enact)
 
 
-@kernel(_nrt=False)
-def _follow(
-    walk: Walk,
-    ways: Integers,
-    paths: Points,
-    outlines: NDArray[np.void],
-    headings: Points,
-    luck: Floats,
-    arrived: NDArray[np.bool_],
-    situations: NDArray[np.float32],
-    readings: NDArray[np.float32],
-    allowed: NDArray[np.bool_],
-    poses: Floats,
-) -> None:
-    for i in range(len(ways)):
-        for way in range(len(walk.luck)):
-            walk.luck[way] = luck[i, way]
-        sense(walk, Percept(situations[i], readings[i], allowed[i], poses[i]))
-        way = max(ways[i], 0)  # across a gap, the pause carries the walk to where it resumes
-        for tick in range(paths.shape[1]):
-            walk.paths[way, tick] = paths[i, tick]
-        walk.offers[way] = outlines[i]
-        if ways[i] != UNKNOWN:
-            allowed[i, way] = True
-            describe(walk, way, allowed[i, way], readings[i, way])
-        arrived[i] = advance(walk, way)
-        walk.me[0]["here"], walk.me[0]["heading"] = paths[i, -1], headings[i]
-
-
-def _ends_by_last_goal(walk: Walk) -> bool:
-    """Trials are often stopped as the subject touches the goal, before its centre is on it."""
-    left = walk.goals[walk.unfound]
-    near = walk.goal_radius + walk.stride / 4
-    return len(left) == 1 and bool(abs(left[0] - walk.me["here"][0]) <= near)
-
-
 def _berths(tracks: Sequence[Track], cuts: Sequence[Strides], stride: float) -> tuple[float, ...]:
     """A spread of the distances at which the subjects, when they came close, passed walls."""
     gaps = []
     for track, cut in zip(tracks, cuts, strict=True):
         moving = np.repeat(cut.whole & (way_of(cut.shapes) > 0), cut.shapes.shape[1])
-        gaps.append(clearances(_layout(track), cut.points[1:][moving]))
+        gaps.append(clearances(layout_of(track), cut.points[1:][moving]))
     near = np.quantile(np.concatenate(gaps), CLOSE) if any(map(len, gaps)) else 0 * CLOSE
     return tuple(np.minimum(near / stride, WIDEST_BERTH).round(4).tolist())
 
@@ -261,13 +206,3 @@ def _bridged(points: Floats, seen: Floats) -> Floats:
         raise InputError("A track has no position at all; leave it out.")
     latest = np.maximum.accumulate(np.where(np.isnan(points[:, 0]), -1, np.arange(len(points))))
     return np.asarray(np.r_[points, seen[:1]][latest])
-
-
-def _points(track: Track) -> Floats:
-    return to_terrain(_layout(track), track.xy)
-
-
-def _layout(track: Track) -> Layout:
-    if track.layout is None:
-        raise InputError(f"There is no layout for {track.title}; read it with `layouts=`.")
-    return track.layout

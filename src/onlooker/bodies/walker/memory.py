@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.bodies.walker.places import NOWHERE, Places, place_at
-from onlooker.bodies.walker.plane import dot, inner, length, unit
+from onlooker.bodies.walker.plane import dot, inner, length, turn_of, unit
 from onlooker.bodies.walker.terrain import Terrain, ray
 
 SIGHT = 16  # places
@@ -135,10 +135,11 @@ def _add_pull(
 ) -> None:
     known = memory.of[place]
     edge, beyond = places.centres[known["edge"]] - here, places.centres[known["beyond"]] - here
-    appeal = known["appeal"] * math.exp(dot(moved, unit(edge)))
+    toward = unit(edge)
+    appeal = known["appeal"] * math.exp(dot(moved, toward))
     known["appeal"] = min(max(appeal, LEAST_APPEAL), 1.0)
     pull *= known["appeal"]
-    lead = memory.leads[int((math.atan2(edge.imag, edge.real) / math.tau + 1) * SECTORS) % SECTORS]
+    lead = memory.leads[int((turn_of(toward) / 360 + 1) * SECTORS) % SECTORS]
     if lead["pull"] == 0:
         lead["route"] = distance * places.side
     lead["pull"] += pull

@@ -1,24 +1,40 @@
 """The stride on offer for each way: a recorded one, laid down from here and bent round walls."""
 
+import numpy as np
+from numpy.typing import NDArray
+
 from onlooker.bodies.walker.plane import dot, inner, length, unit
 from onlooker.bodies.walker.strides import PAUSED
-from onlooker.bodies.walker.terrain import away_from_wall, clearance, passable
+from onlooker.bodies.walker.terrain import SLACK, away_from_wall, clearance, passable
 from onlooker.bodies.walker.walk import BERTHS, Walk
 
-TRIES = 3  # strides drawn for a way before it counts as blocked
+TRIES = 2  # strides drawn for a way before it counts as blocked
+SMALLEST = 1 / 16  # of a stride's size
 SWERVE = 0.5  # of a tick's move: how far a wall may push it aside
 SQUEEZE = 0.8  # of its berth: how near a wall a walker may come in a tight place
 
 
 @inner
-def offer(walk: Walk, way: int) -> bool:
+def make_offers(walk: Walk, fits: NDArray[np.bool_]) -> None:
+    """Offer a stride for each way, and say which fit. In a corner where none does, they shrink."""
+    scale, cornered = 1.0, True
+    while cornered and scale >= SMALLEST:
+        for way in range(len(fits)):
+            fits[way] = _offer(walk, way, scale)
+            cornered &= way == 0 or not fits[way]
+        scale /= 2
+    fits[0] = True  # a pause that doesn't fit stays on the spot
+
+
+@inner
+def _offer(walk: Walk, way: int, scale: float) -> bool:
     """Draw a stride for a way from those that followed such an ending; say whether it fits."""
     me, stock, offered = walk.me[0], walk.stock, walk.offers[way]
     first = stock.first[walk.manner, me["ending"], way]
     last = stock.last[walk.manner, me["ending"], way]
     shape = first + int(walk.luck[way] * (last - first))
     for _ in range(min(TRIES, last - first)):
-        if _lay(walk, way, shape):
+        if _lay(walk, way, shape, scale):
             return True
         shape = shape + 1 if shape + 1 < last else first
     for tick in range(walk.paths.shape[1]):
@@ -29,11 +45,11 @@ def offer(walk: Walk, way: int) -> bool:
 
 
 @inner
-def _lay(walk: Walk, way: int, shape: int) -> bool:
+def _lay(walk: Walk, way: int, shape: int, scale: float) -> bool:
     """Lay a shape down from here, and say whether it keeps to the floor."""
     me, terrain = walk.me[0], walk.terrain
-    point, wall, frame, swerve = me["here"], me["wall"], walk.pace * me["heading"], 1 + 0j
-    berth = walk.berths[shape % BERTHS]
+    point, wall, frame, swerve = me["here"], me["wall"], scale * walk.pace * me["heading"], 1 + 0j
+    berth = scale * walk.berths[shape % BERTHS]
     for tick in range(walk.paths.shape[1]):
         move = walk.stock.shapes[shape, tick] * frame
         after = clearance(terrain, (point + move).real, (point + move).imag)
@@ -42,7 +58,7 @@ def _lay(walk: Walk, way: int, shape: int) -> bool:
             if after < SQUEEZE * min(berth, wall):
                 return False
             move, frame, swerve = move * bend, frame * bend, swerve * bend
-        room = wall + after - 2 * terrain.spacing  # no wall can cross a move shorter than this
+        room = wall + after - 2 * SLACK * terrain.spacing  # no wall can cross a shorter move
         doubtful = room <= 0 or room * room <= dot(move, move)
         if doubtful and not passable(terrain, point.real, point.imag, move.real, move.imag):
             return False
@@ -50,7 +66,7 @@ def _lay(walk: Walk, way: int, shape: int) -> bool:
         walk.paths[way, tick] = point
     offered, outline = walk.offers[way], walk.stock.outlines[shape]
     offered["course"] = outline["course"] * swerve
-    offered["speed"], offered["ending"] = outline["speed"], outline["ending"]
+    offered["speed"], offered["ending"] = scale * outline["speed"], outline["ending"]
     return True
 
 

@@ -60,4 +60,4 @@ def place_at(places: Places, point: complex) -> int:
     """The place that holds a point."""
     col, row = point.real * places.per_unit, point.imag * places.per_unit
     inside = 0 <= col < places.labels.shape[1] and 0 <= row < places.labels.shape[0]
-    return int(places.labels[int(row), int(col)]) if inside else NOWHERE
+    return int(places.labels[np.uint32(row), np.uint32(col)]) if inside else NOWHERE

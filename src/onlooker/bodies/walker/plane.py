@@ -43,6 +43,13 @@ def unit(a: complex) -> complex:
 
 
 @inner
+def closest(start: complex, end: complex, mark: complex) -> complex:
+    """The point of a straight move that is nearest a mark."""
+    move = end - start
+    return start + move * min(max(dot(mark - start, move) / (dot(move, move) + 1e-200), 0.0), 1.0)
+
+
+@inner
 def degrees(cosine: float) -> float:
     """The angle with this cosine, to 0.004 degrees (Abramowitz and Stegun, formula 4.4.45)."""
     x = min(abs(cosine), 1.0)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from onlooker.bodies.walker.clock import Floats
 from onlooker.bodies.walker.plane import Points, as_pairs, as_points
@@ -78,7 +78,7 @@ class Repertoire:
         subjects = owners[np.linspace(0, len(owners) - 1, SUBJECTS).astype(int)]
         shapes = np.concatenate([track.shapes[track.whole] for track in tracks])
         before = np.concatenate([_endings_before(track)[track.whole] for track in tracks])
-        manners = _manners(halting, halting[subjects])[owners]
+        manners = _manner_limits(halting[subjects]).searchsorted(halting)[owners]
         cells = np.ravel_multi_index((way_of(shapes), manners, before), _CELLS)
         counts = np.bincount(cells, minlength=np.prod(_CELLS))
         shares = np.sqrt(counts) / np.sqrt(counts).sum()
@@ -92,7 +92,11 @@ class Repertoire:
 
     def manner(self, halting: float) -> int:
         """The manner of someone who stands still for this share of the time."""
-        return int(_manners(np.array([halting]), np.array(self.halting))[0])
+        return int(self._limits.searchsorted(halting))
+
+    @cached_property
+    def _limits(self) -> Floats:
+        return _manner_limits(self.halting)
 
     @cached_property
     def stock(self) -> Stock:
@@ -125,5 +129,5 @@ def _endings_before(track: Strides) -> Integers:
     return np.asarray(np.r_[PAUSED, outline(track.shapes)["ending"]][:-1])
 
 
-def _manners(halting: Floats, subjects: Floats) -> Integers:
-    return np.searchsorted(np.quantile(subjects, np.arange(1, MANNERS) / MANNERS), halting)
+def _manner_limits(halting: ArrayLike) -> Floats:
+    return np.asarray(np.quantile(np.asarray(halting), np.arange(1, MANNERS) / MANNERS))

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from onlooker.bodies.body import Percept
 from onlooker.bodies.walker import variables as v
 from onlooker.bodies.walker.memory import NEVER, aim, find_leads, look
-from onlooker.bodies.walker.offers import offer
+from onlooker.bodies.walker.offers import make_offers
 from onlooker.bodies.walker.places import place_at
-from onlooker.bodies.walker.plane import degrees, dot, inner, length, turn_of, unit
+from onlooker.bodies.walker.plane import closest, degrees, dot, inner, length, turn_of, unit
 from onlooker.bodies.walker.terrain import away_from_wall, clearance, ray
 from onlooker.bodies.walker.walk import Walk
+from onlooker.jit import kernel
 
 Readings = NDArray[np.float32]
 
@@ -25,16 +26,15 @@ AIM = 1.2  # strides along a route, to the point that a walker steers by
 FACING = 0.8  # the cosine of the widest angle at which something is faced
 
 
-@inner
+@kernel(_nrt=False, forceinline=True)  # not `inner`: with users' primitives, Python calls it
 def sense(walk: Walk, percept: Percept) -> None:
     """Look round, then offer a stride for each way and describe it."""
     me = walk.me[0]
     _take_bearings(walk)
     _describe_situation(walk, percept.situation)
+    make_offers(walk, percept.allowed)
     for way in range(len(percept.allowed)):
-        fits = offer(walk, way) or way == 0  # a pause that doesn't fit stays on the spot
-        percept.allowed[way] = fits
-        describe(walk, way, fits, percept.ways[way])
+        describe(walk, way, percept.allowed[way], percept.ways[way])
     pose = percept.pose
     pose[0], pose[1] = me["here"].real, me["here"].imag
     pose[2] = math.atan2(me["heading"].imag, me["heading"].real)
@@ -70,9 +70,7 @@ def describe(walk: Walk, way: int, fits: bool, out: Readings) -> None:
     if me["leads"] > 0:
         _describe_leads(walk, end - me["here"], heading, out)
     if me["goal"] >= 0:
-        goal = walk.goals[me["goal"]]
-        out[v.GOALWARD] = _strides(walk, length(goal - me["here"]) - length(goal - end))
-        out[v.OFF_GOAL] = _off(heading, goal - end)
+        _describe_goal(walk, way, heading, out)
 
 
 @inner
@@ -158,6 +156,17 @@ def _describe_leads(walk: Walk, move: complex, heading: complex, out: Readings) 
     out[v.OFF_OPENING] = degrees(best)
     if route < math.inf:
         out[v.OPENING_AFTER] = _strides(walk, route)
+
+
+@inner
+def _describe_goal(walk: Walk, way: int, heading: complex, out: Readings) -> None:
+    me = walk.me[0]
+    point, goal, least = me["here"], walk.goals[me["goal"]], math.inf
+    for tick in range(walk.paths.shape[1]):
+        least = min(least, length(goal - closest(point, walk.paths[way, tick], goal)))
+        point = walk.paths[way, tick]
+    out[v.GOALWARD] = _strides(walk, length(goal - me["here"]) - length(goal - point))
+    out[v.OFF_GOAL], out[v.BY_GOAL] = _off(heading, goal - point), _strides(walk, least)
 
 
 @inner

@@ -8,19 +8,23 @@ quick and slow subjects, in pixels or metres, are alike.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.bodies.walker.clock import Floats, clock_of, held_moves, resample, sampling_interval
 from onlooker.bodies.walker.plane import Points, as_points
+from onlooker.bodies.walker.terrain import layout_of
 from onlooker.errors import InputError
+from onlooker.layouts.layout import Layout
 from onlooker.tracks.track import Track
 
 Integers = NDArray[np.int64]
 
 MOST_TICKS = 4  # in a stride
 STRAIGHTNESS = 0.945  # two strides span this share of their length, once jitter is allowed for
+LONGEST = 0.2  # stride, as a share of the floor's width
 STILL, FULL, JUMP = 0.15, 0.7, 8.0  # speeds, in paces; a jump is a fault of the tracker
 
 # The ways: a pause, short strides, then full strides, each from left to right and then back.
@@ -57,10 +61,11 @@ class Strides:
     shapes: Points  # [stride, tick]; each tick's move, NaN for a stride with a gap or a jump
     pace: float  # the length of a full stride
 
-    @property
+    @cached_property
     def whole(self) -> NDArray[np.bool_]:
-        """Which strides have a shape."""
-        return np.asarray(np.isfinite(self.shapes).all(axis=1))
+        """Which strides have a shape, and follow one: after a gap, the turn is not known."""
+        known = np.isfinite(self.shapes).all(axis=1)
+        return np.asarray(known & np.append(True, known[:-1]))
 
 
 def measure_stride(tracks: Sequence[Track]) -> tuple[float, int, float]:
@@ -69,13 +74,14 @@ def measure_stride(tracks: Sequence[Track]) -> tuple[float, int, float]:
     paths = [resample(clock_of(track), track.xy, interval) for track in tracks]
     longest = max(1, max(map(len, paths)) // 20)
     lags = [lag for lag in (1, 2, 3, 4, 8, 12, 16, 24, 32, 48, 64, 96, 128) if lag <= longest]
-    chosen, best = 1, 0.0
+    width = np.median([_width(layout_of(track)) for track in tracks])
+    chosen, best, length = 1, 0.0, 0.0
     for lag in lags:  # jitter bends short lags and the subject's turns bend long ones
         straightness = _straightness(paths, lag)
-        if straightness < STRAIGHTNESS * best:
+        full = _full_length(np.concatenate([_chords(path, lag) for path in paths]))
+        if straightness < STRAIGHTNESS * best or (length > 0 and full > LONGEST * width):
             break
-        chosen, best = lag, max(best, straightness)
-    length = _full_length(np.concatenate([_chords(path, chosen) for path in paths]))
+        chosen, best, length = lag, max(best, straightness), full
     if length == 0:
         raise InputError("Nobody moves in these tracks; check that x and y are the right columns.")
     ticks = min(chosen, MOST_TICKS)
@@ -84,7 +90,8 @@ def measure_stride(tracks: Sequence[Track]) -> tuple[float, int, float]:
 
 def cut_strides(t: Floats, xy: Floats, tick: float, ticks: int, usual: float) -> Strides:
     """Cut positions into strides that end where the track does. `usual` is most subjects' pace."""
-    points, moves = resample(t, xy, tick), as_points(held_moves(t, xy, tick))
+    backward = t[-1] - t[::-1], xy[::-1], tick
+    points, moves = resample(*backward)[::-1], -as_points(held_moves(*backward))[::-1]
     count, spare = divmod(len(moves), ticks)
     points, moves = points[spare:], moves[spare:]
     lengths = abs(moves).reshape(count, ticks).sum(axis=1)
@@ -140,6 +147,10 @@ def plain_shapes(ticks: int) -> Points:
     ]
     chords = np.r_[0, FULL / 2 * np.exp(1j * middles[0]), np.exp(1j * middles[1])]
     return np.repeat(chords[:, None] / ticks, ticks, axis=1)
+
+
+def _width(layout: Layout) -> float:
+    return math.sqrt(layout.blocked.size - np.count_nonzero(layout.blocked)) * layout.cell_size
 
 
 def _chords(path: Floats, lag: int) -> Floats:

@@ -11,10 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from onlooker.errors import InputError
 from onlooker.jit import kernel
 from onlooker.layouts.layout import Layout
+from onlooker.tracks.track import Track, move_by_cells
 
 COARSE = 1 << 18  # rasters of fewer cells are measured at half cells too, for narrow corridors
+SLACK = 0.15  # lattice spacings: the most by which interpolation overstates a distance
 SKIN = 1e-3  # cells; how far short of a wall a move stops
 
 
@@ -49,6 +52,18 @@ def to_terrain(layout: Layout, xy: ArrayLike) -> NDArray[np.float64]:
 def from_terrain(layout: Layout, xy: ArrayLike) -> NDArray[np.float64]:
     """Points (..., 2) of the terrain's frame as positions."""
     return layout.from_raster(np.asarray(xy) / layout.cell_size)
+
+
+def layout_of(track: Track) -> Layout:
+    """A track's layout, which it must have."""
+    if track.layout is None:
+        raise InputError(f"There is no layout for {track.title}; read it with `layouts=`.")
+    return track.layout
+
+
+def points_of(track: Track) -> NDArray[np.float64]:
+    """A track's positions in the terrain's frame. One that names cells goes by their centres."""
+    return to_terrain(layout_of(track), track.xy + 0.5 * move_by_cells([track]))
 
 
 def onto_floor(layout: Layout, points: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -99,9 +114,10 @@ def clearance(terrain: Terrain, x: float, y: float) -> float:
     u, v = x * scale, y * scale
     if not (0 <= u < at.shape[1] - 1 and 0 <= v < at.shape[0] - 1):
         return 0.0
-    col, row = int(u), int(v)
-    top = at[row, col] + (u - col) * (at[row, col + 1] - at[row, col])
-    bottom = at[row + 1, col] + (u - col) * (at[row + 1, col + 1] - at[row + 1, col])
+    col, row = np.uint32(u), np.uint32(v)  # unsigned, so Numba adds no test for negative indices
+    next_col, next_row = np.uint32(col + 1), np.uint32(row + 1)
+    top = at[row, col] + (u - col) * (at[row, next_col] - at[row, col])
+    bottom = at[next_row, col] + (u - col) * (at[next_row, next_col] - at[next_row, col])
     return float(top + (v - row) * (bottom - top))
 
 
@@ -129,14 +145,15 @@ def ray(terrain: Terrain, x: float, y: float, ux: float, uy: float, limit: float
             break
         gone += leap
     col, row = int((x + gone * ux) / cell), int((y + gone * uy) / cell)
-    per_col, per_row = cell / abs(ux), cell / abs(uy)
-    next_col = ((col + (ux > 0)) * cell - x) / ux if ux != 0 else math.inf
-    next_row = ((row + (uy > 0)) * cell - y) / uy if uy != 0 else math.inf
-    while gone < limit and not terrain.blocked[row + 1, col + 1]:
-        if next_col < next_row:
-            gone, next_col, col = next_col, next_col + per_col, col + (1 if ux > 0 else -1)
-        else:
-            gone, next_row, row = next_row, next_row + per_row, row + (1 if uy > 0 else -1)
+    over_x, over_y = 1 / max(abs(ux), 1e-100), 1 / max(abs(uy), 1e-100)
+    next_col = abs((col + (ux >= 0)) * cell - x) * over_x
+    next_row = abs((row + (uy >= 0)) * cell - y) * over_y
+    right, down = 2 * (ux >= 0) - 1, 2 * (uy >= 0) - 1
+    while gone < limit and not terrain.blocked[np.uint64(row + 1), np.uint64(col + 1)]:
+        across = next_col < next_row  # sums, as a branch here would be mispredicted
+        gone = min(next_col, next_row)
+        next_col, col = next_col + across * (cell * over_x), col + across * right
+        next_row, row = next_row + (1 - across) * (cell * over_y), row + (1 - across) * down
     return min(gone, limit)
 
 

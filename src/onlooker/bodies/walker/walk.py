@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from onlooker.bodies.walker.clock import Floats
 from onlooker.bodies.walker.memory import NEVER, Memory
 from onlooker.bodies.walker.places import Places, place_at
-from onlooker.bodies.walker.plane import Points, dot, inner, length, turn_of, unit
+from onlooker.bodies.walker.plane import Points, closest, dot, inner, length, turn_of, unit
 from onlooker.bodies.walker.repertoire import Stock
 from onlooker.bodies.walker.strides import FULL, PAUSED
 from onlooker.bodies.walker.terrain import Terrain
@@ -63,8 +63,7 @@ def advance(walk: Walk, way: int) -> bool:
     me["moved"] = (path[-1] - me["here"]) * (1 / walk.pace)
     for tick in range(len(path)):
         if not arrived:
-            me["here"] = path[tick]
-            arrived = _finds_last_goal(walk, path[tick])
+            arrived = _go(walk, path[tick])
         walk.trail[tick] = me["here"]
         known = walk.memory.of[place_at(walk.places, me["here"])]
         if known["trodden"] == NEVER:
@@ -87,15 +86,21 @@ def advance(walk: Walk, way: int) -> bool:
 
 
 @inner
-def _finds_last_goal(walk: Walk, point: complex) -> bool:
-    found, left = False, False
+def _go(walk: Walk, end: complex) -> bool:
+    """Move straight to a point, finding goals on the way. Stop at the last, and say if so."""
+    me, found, left, stop = walk.me[0], False, False, end
     for goal in range(len(walk.goals)):
-        off = point - walk.goals[goal]
-        if walk.goal_radius > 0:
-            there = length(off) <= walk.goal_radius
-        else:
-            there = max(abs(off.real), abs(off.imag)) <= walk.terrain.cell / 2
-        if there and walk.unfound[goal]:
-            walk.unfound[goal], found = False, True
+        if walk.unfound[goal]:
+            nearest = closest(me["here"], end, walk.goals[goal])
+            if _is_on_goal(walk, nearest - walk.goals[goal]):
+                walk.unfound[goal], found, stop = False, True, nearest
         left |= walk.unfound[goal]
+    me["here"] = stop if found and not left else end
     return found and not left
+
+
+@inner
+def _is_on_goal(walk: Walk, off: complex) -> bool:
+    if walk.goal_radius > 0:
+        return length(off) <= walk.goal_radius
+    return max(abs(off.real), abs(off.imag)) <= walk.terrain.cell / 2

@@ -1,0 +1,51 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import onlooker as ol
+from onlooker.strategy.calibration import URGES, calibrate
+from onlooker.strategy.model import RuleSet
+from onlooker.strategy.realism import coverage_curves
+
+HALL = ol.Layout(np.zeros((150, 150), bool))
+
+
+@pytest.fixture(scope="module")
+def mowers():
+    """They sweep a corner of the hall in lanes, and never cross their own path."""
+    corners = np.array([(x, y) for y in range(10, 140, 16) for x in (10, 60)], float)
+    corners[2::4], corners[3::4] = corners[3::4].copy(), corners[2::4].copy()
+    along = np.r_[0, np.hypot(*np.diff(corners, axis=0).T).cumsum()]
+    t = np.arange(450) / 5
+    xy = np.column_stack([np.interp(5 * t, along, axis) for axis in corners.T])
+    random = np.random.default_rng(0)
+    return [ol.Track(xy + random.normal(0, 0.05, xy.shape), t, layout=HALL) for _ in range(20)]
+
+
+def coverage(body, model):
+    runs = ol.Strategy(body, model).simulate(HALL, (10, 10), seconds=90, runs=40)
+    return coverage_curves(runs, [90]).mean()
+
+
+def without_rules(strategy):
+    return replace(strategy.model, phases=(RuleSet(strategy.model.phases[0].situations),))
+
+
+def test_a_shortfall_in_coverage_is_narrowed_by_listed_rules(mowers):
+    fitted = ol.Strategy.fit(mowers, max_rules=2)
+    body, bare = fitted.body, without_rules(fitted)
+    bare = replace(bare, settings=replace(bare.settings, max_rules=10))
+    urged = calibrate(body, bare, mowers, list(map(body.record, mowers)), 0)
+    real = coverage_curves(mowers, [90]).mean()
+    assert 1.04 * coverage(body, bare) < coverage(body, urged) < 1.04 * real
+    rules = urged.phases[0].preferences
+    assert [rule.conditions for rule in rules] == list(URGES)
+    assert all(rule.factor > 1 and rule.support > 0 for rule in rules)
+
+
+def test_a_model_that_covers_enough_is_left_alone(mowers):
+    fitted = ol.Strategy.fit(mowers, max_rules=2)
+    bare = replace(without_rules(fitted), settings=replace(fitted.model.settings, max_rules=10))
+    pacing = [replace(each, xy=np.tile(each.xy[:45], (10, 1))) for each in mowers]
+    assert calibrate(fitted.body, bare, pacing, list(map(fitted.body.record, pacing)), 0) is bare

@@ -1,0 +1,82 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import onlooker as ol
+from onlooker.strategy.realism import (
+    FEATURES,
+    coverage_curves,
+    random_walks,
+    realism_auc,
+    window_features,
+)
+
+HALL = ol.Layout(np.zeros((40, 25), bool))  # 1,000 cells, so ground is counted cell by cell
+
+
+def loops(seeds, speed=2.0):
+    """Circles of random size, with jitter."""
+    t, tracks = np.arange(300) / 5, []
+    for seed in seeds:
+        random = np.random.default_rng(seed)
+        radius = random.uniform(4, 10)
+        path = 12.5 + 20j + radius * np.exp(1j * speed * t / radius)
+        xy = np.c_[path.real, path.imag] + random.normal(0, 0.03, (300, 2))
+        tracks.append(ol.Track(xy, t, subject=str(seed), layout=HALL))
+    return tracks
+
+
+def test_a_windows_features_by_hand():
+    """At 1 a second: 4 east, a rest of 2, then 4 south."""
+    t = np.arange(51) / 5
+    xy = np.c_[5.5 + np.minimum(t, 4), 10.5 + np.maximum(t - 6, 0)]
+    tracks = [ol.Track(xy, t, layout=HALL)]
+    (row,), _ = window_features(tracks, like=tracks)
+    expected = {
+        "mean speed": 0.8, "speed deviation": 0.4, "top speed": 1, "share paused": 0.2,
+        "pauses begun": 1, "net turn": math.pi / 2, "share of sharp turns": 0.02,
+        "displacement": 32**0.5, "straightness": 0.5**0.5, "least wall distance": 5.7,
+        "new ground": 8,
+    }  # fmt: skip
+    assert {name: row[FEATURES.index(name)] for name in expected} == pytest.approx(expected)
+
+
+def test_a_window_with_a_gap_is_left_out():
+    (track,) = loops([0])
+    xy = track.xy.copy()
+    xy[60:80] = np.nan
+    assert len(window_features([track], [track])[0]) == 5
+    assert len(window_features([replace(track, xy=xy)], [track])[0]) == 4
+
+
+def test_the_forest_tells_only_what_differs():
+    real = loops(range(20))
+    assert realism_auc(real, loops(range(40, 60))) < 0.65
+    assert realism_auc(real, loops(range(40, 60), speed=2.2)) > 0.95
+    assert math.isnan(realism_auc(real[:1], real[1:2]))
+
+
+def test_coverage_counts_each_square_once():
+    x = np.r_[np.arange(10), np.arange(10)[::-1]] + 0.5
+    track = ol.Track(np.c_[x, np.full(20, 3.5)], 100 + np.arange(20.0), layout=HALL)
+    assert coverage_curves([track], [0, 4, 15, 99])[0] == pytest.approx([0.001, 0.005, 0.01, 0.01])
+    assert coverage_curves([track], [99], square=5)[0] == pytest.approx([2 / 40])
+
+
+def test_random_walks_take_the_subjects_steps_and_keep_to_the_floor():
+    real = loops(range(5))
+    for track, walk in zip(real, random_walks(real), strict=True):
+        assert len(walk) == len(track)
+        assert walk.xy[0] == pytest.approx(track.xy[0])
+        assert HALL.is_floor(walk.xy).all()
+        assert np.median(np.hypot(*np.diff(walk.xy, axis=0).T)) == pytest.approx(0.4, abs=0.03)
+
+
+def test_random_walks_on_a_grid_go_from_cell_to_cell():
+    layout = ol.Layout.from_text("....\n.##.\n....")
+    lap = [(0, 0), (1, 0), (2, 0), (3, 0), (3, 1), (3, 2), (2, 2), (1, 2), (0, 2), (0, 1)]
+    (walk,) = random_walks([ol.Track(lap * 4, layout=layout)])
+    assert layout.is_floor(walk.xy).all()
+    assert (abs(np.diff(walk.xy, axis=0)).sum(axis=1) == 1).all()
