@@ -249,15 +249,19 @@ def test_a_trial_stopped_at_the_goals_edge_counts_as_found(swimmer):
 
 
 def test_a_users_primitive_is_fitted_and_run():
-    light = ol.Primitive(
-        "glare", lambda layout, path, to: np.hypot(to[0] + 45, to[1]), each_way=True
-    )
-    shy = [swim(seed, ring=(0, 35), seconds=60) for seed in range(6)]
-    shy = [replace(each, xy=each.xy - (45, 0)) for each in shy]
-    strategy = ol.Strategy.fit(shy, primitives=[light])
-    assert "glare" in strategy.explain()
-    simulated = np.concatenate([run.xy for run in runs(strategy, start=(-30, 0), runs=4)])
-    assert np.mean(np.hypot(*(simulated + (45, 0)).T) < 50) > 0.8  # a quarter of the pool
+    field, random = ol.Layout(np.zeros((200, 200), bool), cell_size=10.0), np.random.default_rng(0)
+    tracks = []
+    for heading in random.uniform(-3, 3, 12):  # they turn to the east, and keep roughly to it
+        path = [200 + 1000j]
+        for _ in range(300):
+            heading += random.normal(0, 0.15) - 0.1 * np.sin(heading)
+            path.append(path[-1] + 4 * np.exp(1j * heading))
+        tracks.append(ol.Track(np.c_[np.real(path), np.imag(path)], layout=field))
+    sun = ol.Primitive("sun", lambda layout, path, to: to[0] - path[-1, 0], each_way=True)
+    strategy = ol.Strategy.fit(tracks, primitives=[sun])
+    simulated = strategy.simulate(field, (1000, 1000), steps=60, runs=10)
+    assert "sun" in strategy.explain()
+    assert sum(run.xy[-1, 0] > 1100 for run in simulated) >= 8
 
 
 @pytest.mark.parametrize("samples", [3, 12, 60])

@@ -124,9 +124,7 @@ class Walker:
             )
         point, terrain = to_terrain(layout, start), terrain_of(layout)
         headings = random.uniform(0, math.tau) + np.arange(16) * math.tau / 16
-        views = [
-            ray(terrain, *point, math.cos(h), math.sin(h), 8.0 * self.stride) for h in headings
-        ]
+        views = [ray(terrain, *point, math.cos(h), math.sin(h), across) for h in headings]
         subject = random.integers(len(self.repertoire.paces))
         pace, halting = self.repertoire.paces[subject], self.repertoire.halting[subject]
         heading = headings[np.argmax(views)]

@@ -110,6 +110,7 @@ class Repertoire:
         first = np.select(cases, [first, way_first], plain)
         last = np.select(cases, [last, way_last], plain + 1)
         habit = np.full(_CELLS, 1 / len(WAYS))
+        habit[0] /= 1000  # or one whose subjects never paused would, in any strange place
         for pooled, weight in ((1, 2), 1), ((1,), 5), ((), 10):  # each shrinks toward the last
             seen = counts.sum(axis=pooled, keepdims=True)
             habit = (seen + weight * habit) / (seen.sum(axis=0) + weight)

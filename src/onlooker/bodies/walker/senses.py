@@ -167,6 +167,7 @@ def _describe_goal(walk: Walk, way: int, heading: complex, out: Readings) -> Non
         point = walk.paths[way, tick]
     out[v.GOALWARD] = _strides(walk, length(goal - me["here"]) - length(goal - point))
     out[v.OFF_GOAL], out[v.BY_GOAL] = _off(heading, goal - point), _strides(walk, least)
+    out[v.TO_GOAL] = _off(me["heading"], goal - point) - out[v.OFF_GOAL]
 
 
 @inner

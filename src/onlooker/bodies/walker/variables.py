@@ -50,10 +50,11 @@ WAY_VARIABLES = (
     Variable("opening_after", "that way ends facing an opening {} strides away", cuts=RUNS),
     Variable("goalward", "that way gains {} strides toward the goal", cuts=GAINS),
     Variable("off_goal", "that way ends facing {} degrees off the goal", cuts=ANGLES),
+    Variable("to_goal", "that way turns {} degrees toward the goal", cuts=(0.5, *ANGLES)),
     Variable("by_goal", "that way passes {} strides from the goal", cuts=GAPS),
 )
 (
     HABIT, SPEED, TURN, WINDING, WALL_AFTER, GRAZE, ROOM_AFTER, SLANT, FRESH, AGE, ONWARD,
     OFF_START, PULL, PULL_AFTER, LEADWARD, OFF_OPENING, OPENING_AFTER, GOALWARD, OFF_GOAL,
-    BY_GOAL,
+    TO_GOAL, BY_GOAL,
 ) = range(len(WAY_VARIABLES))  # fmt: skip
