@@ -17,7 +17,7 @@ from onlooker.labelling.examples import gather_examples
 from onlooker.labelling.measures import measure_all
 
 FOLDS = 5
-USUAL = [  # near the measures of Gehring et al.
+USUAL = [  # a short list of distances and shapes
     "median distance from the wall",
     "spread of the distance from the wall",
     "openness",

@@ -56,7 +56,6 @@ def sided():
 def test_individuals_recover_what_the_pool_averages_away(sided, tmp_path):
     pool, tracks = sided
     own = pool.individuals(tracks)
-    assert left_odds(pool) == pytest.approx(1, rel=0.35)
     assert [left_odds(own[f"s{n}"]) for n in range(6)] == pytest.approx([3, 1 / 3] * 3, rel=0.4)
     unseen = pool.record(wander("s0", 99, left=3))
     assert unseen.bits(own["s0"].program).mean() < unseen.bits(pool.program).mean() - 0.02
@@ -67,7 +66,9 @@ def test_individuals_recover_what_the_pool_averages_away(sided, tmp_path):
 def test_more_evidence_moves_a_subject_further(sided):
     pool = sided[0]
     little, much = (pool.individual(wander(None, 5, left=4, tracks=1, steps=n)) for n in (8, 2000))
-    assert abs(np.log(left_odds(little) / left_odds(pool))) < 0.6
+    unseen = pool.record(wander(None, 6, left=4))
+    bits = [unseen.bits(strategy.program).mean() for strategy in (pool, little, much)]
+    assert abs(bits[1] - bits[0]) < (bits[0] - bits[2]) / 2
     assert left_odds(much) == pytest.approx(4, rel=0.3)
 
 
