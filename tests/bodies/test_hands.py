@@ -46,7 +46,7 @@ def run(room, actions, seed=0):
 
 
 def random_actions(seed, bouts=150):
-    return np.random.default_rng(seed).integers([10, 4, 4], size=(bouts, 3)).repeat(8, axis=0)
+    return np.random.default_rng(seed).integers([11, 4, 4], size=(bouts, 3)).repeat(8, axis=0)
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +99,7 @@ def test_an_obstacle_can_be_followed_only_on_the_side_that_it_is_on():
     on_right, nothing = (2.5, 1.6, (2.5, 2.0)), (2.5, 1.0, None)
     allowed = HandedWalker().record(posed(on_right, nothing)).allowed
     assert allowed[:, m.FOLLOW :].tolist() == [[False, True, False, True], [False] * 4]
-    assert allowed[:, : m.FOLLOW].all()
+    assert allowed[:, : m.TURN_AWAY].all()
 
 
 def test_a_second_touch_needs_a_walk_between():
@@ -144,7 +144,7 @@ def test_a_run_is_sensed_the_same_live_and_from_its_log():
     [
         (m.FOLLOW + 1, m.GUARD, m.HANG),
         (m.FOLLOW, m.HANG, m.WAVE),
-        (m.TURN, m.HANG, m.HANG),
+        (m.TURN_AWAY, m.GUARD, m.GUARD),
         (m.STAND, m.HANG, m.HANG),
     ],
 )
@@ -229,7 +229,7 @@ def test_logs_that_cannot_be_felt_are_refused(logs):
         ol.replay(replace(logs[0], hands=None))
     with pytest.raises(ol.InputError, match="'firm'"):
         HandedWalker.fit([replace(logs[0], extra={"following": np.full(len(logs[0]), "firm")})])
-    with pytest.raises(ol.InputError, match="10 strides"):
+    with pytest.raises(ol.InputError, match="11 strides"):
         HandedWalker(strides=(0.1,))
 
 
@@ -246,4 +246,4 @@ def test_a_treasure_on_a_table_is_found_only_by_sweeping(hand, found):
     env.reset(seed=0)
     assert any(env.step((m.FOLLOW + 1, m.HANG, hand))[2] for _ in range(400)) == found
     with pytest.raises(ol.InputError, match="not an action"):
-        env.step((10, 0, 0))
+        env.step((11, 0, 0))

@@ -22,8 +22,8 @@ from onlooker.bodies.walker.hands.following import (
     induce_following,
 )
 from onlooker.bodies.walker.hands.induction import Leaf
-from onlooker.bodies.walker.hands.movements import CONTROLS, FOLLOW, LEGS, act, lead_in
-from onlooker.bodies.walker.hands.observables import Floats, Log, read_log
+from onlooker.bodies.walker.hands.movements import CONTROLS, FOLLOW, LEGS, TURN_AWAY, act, lead_in
+from onlooker.bodies.walker.hands.observables import Floats, read_log
 from onlooker.bodies.walker.hands.state import (
     POSE_SIZE,
     REACH,
@@ -33,7 +33,7 @@ from onlooker.bodies.walker.hands.state import (
     new_hunt,
     track_of,
 )
-from onlooker.bodies.walker.hands.tactics import controls_of, recognise
+from onlooker.bodies.walker.hands.tactics import Values, controls_of, recognise
 from onlooker.bodies.walker.hands.touch import FOLLOWABLE, NAMES, PRIMITIVES, feel
 from onlooker.bodies.walker.terrain import from_terrain, to_terrain
 from onlooker.errors import InputError
@@ -58,9 +58,9 @@ class HandedWalker:
 
     kind: Literal["walker with hands"] = "walker with hands"
     senses: tuple[str, ...] = ("touch",)
-    strides: tuple[float, ...] = (0, 0.15, 0.15, 0.15, 0, 0, 0.12, 0.12, 0.15, 0.15)
-    turns: tuple[float, ...] = (0, 0, -0.1, 0.1, -0.45, 0.45, 0, 0, 0, 0)
-    gaps: tuple[float, ...] = (0, 0, 0, 0, 0, 0, 0.4, 0.4, 0.55, 0.55)
+    strides: tuple[float, ...] = (0, 0.15, 0.15, 0.15, 0, 0, 0, 0.12, 0.12, 0.15, 0.15)
+    turns: tuple[float, ...] = (0, 0, -0.1, 0.1, -0.45, 0.45, 0.45, 0, 0, 0, 0)
+    gaps: tuple[float, ...] = (0, 0, 0, 0, 0, 0, 0, 0.4, 0.4, 0.55, 0.55)
     following: tuple[Leaf, ...] = BY_HAND
     attributes: tuple[Attribute, ...] = ()
 
@@ -101,22 +101,16 @@ class HandedWalker:
         logs = [read_log(track) for track in tracks]
         following = induce_following(logs)
         legs = np.concatenate([controls_of(log, recognise(log, following))[:, 0] for log in logs])
-
-        def typical(values: list[Floats], usual: tuple[float, ...]) -> tuple[float, ...]:
-            seen = np.concatenate(values)
-            each = (seen[(legs == way) & np.isfinite(seen)] for way in range(WAYS))
-            return tuple(
-                round(float(np.median(some)), 3)
-                if default and len(some) >= FEWEST_STEPS
-                else default
-                for some, default in zip(each, usual, strict=True)
-            )
-
+        strides = np.concatenate([log.strides for log in logs])
+        turns = np.concatenate([log.turns for log in logs])
+        gaps = np.concatenate([log.primitive("distance") for log in logs])
+        strides[abs(turns) > SHARP_TURN] = np.nan  # at corners the body slows down of itself
+        turns = np.where(legs == TURN_AWAY, abs(turns), turns)
         return cls(
             senses=senses,
-            strides=typical([_free_strides(log) for log in logs], cls.strides),
-            turns=typical([log.turns for log in logs], cls.turns),
-            gaps=typical([log.primitive("distance") for log in logs], cls.gaps),
+            strides=_typical(strides, legs, cls.strides),
+            turns=_typical(turns, legs, cls.turns),
+            gaps=_typical(gaps, legs, cls.gaps),
             following=following,
             attributes=construct_attributes(logs),
         )
@@ -128,6 +122,8 @@ class HandedWalker:
         allowed = np.ones((len(controls), WAYS), dtype=bool)
         for side, name in enumerate(("followable_left", "followable_right")):
             allowed[:, FOLLOW + side :: 2] = (log.primitive(name) == 1)[:, None]
+        turning_away = np.roll(controls[:, 0], 1) == TURN_AWAY
+        allowed[:, TURN_AWAY] = (log.primitive("obstacle") == 1) | turning_away
         ways = np.zeros((len(controls), WAYS, 0), dtype=np.float32)
         return Recording(log.situation, ways, allowed, log.poses, controls, log.found)
 
@@ -141,12 +137,10 @@ class HandedWalker:
         return pd.DataFrame(columns, seconds)[np.isfinite(log.strides)]
 
     def begin(self, layout: Layout, start: Position, random: np.random.Generator) -> Hunt:
-        """Led in, facing any way, and left with a hand on the nearest thing if one is in reach."""
+        """Led in, and left with a hand on the nearest thing if one is in reach."""
         gait = Gait(*np.array([self.strides, self.turns, self.gaps], dtype=float))
         hunt = new_hunt(layout, gait, pack_attributes(self.attributes))
-        hunt.me["position"] = complex(*to_terrain(layout, start))
-        hunt.me["facing"] = cmath.rect(1, random.uniform(-math.pi, math.pi))
-        lead_in(hunt)
+        lead_in(hunt, complex(*to_terrain(layout, start)), random.random())
         return hunt
 
     def destinations(self, layout: Layout, pose: Floats) -> Floats:
@@ -160,16 +154,22 @@ class HandedWalker:
         return track_of(layout, poses)
 
 
-def _free_strides(log: Log) -> Floats:
-    """The strides but for those at corners, where the body slows down of itself."""
-    return np.where(abs(log.turns) < SHARP_TURN, log.strides, np.nan)
+def _typical(seen: Floats, legs: Values, usual: tuple[float, ...]) -> tuple[float, ...]:
+    """The median for each movement that has such a measure, or the usual one if it is rare."""
+    each = (seen[(legs == way) & np.isfinite(seen)] for way in range(WAYS))
+    return tuple(
+        round(float(np.median(some)), 3) if default and len(some) >= FEWEST_STEPS else default
+        for some, default in zip(each, usual, strict=True)
+    )
 
 
 @kernel(_nrt=False)
 def _sense(hunt: Hunt, percept: Percept) -> None:
     feel(hunt, percept.situation)
     for way in range(WAYS):
-        percept.allowed[way] = way < FOLLOW or percept.situation[FOLLOWABLE + way % 2] > 0
+        followable = percept.situation[FOLLOWABLE + (way - FOLLOW) % 2] > 0
+        percept.allowed[way] = way < FOLLOW or followable
+    percept.allowed[TURN_AWAY] = hunt.me["holding"] or hunt.me["going"] == TURN_AWAY
     pose, position = percept.pose, hunt.me["position"]
     pose[0], pose[1], pose[2] = position.real, position.imag, cmath.phase(hunt.me["facing"])
     for hand in range(2):

@@ -49,7 +49,7 @@ class TreasureHunt(gym.Env[Observation, NDArray[np.int64]]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
-        """Begin again at the room's start, facing any way."""
+        """Begin again at the room's start."""
         super().reset(seed=seed)
         self._hunt, self._poses = self.body.begin(self.layout, self._start, self.np_random), []
         return self._observe()

@@ -14,22 +14,21 @@ from onlooker.bodies.walker.terrain import move
 from onlooker.jit import kernel
 
 # Where a movement has two sides, left comes first and right is the next value.
-STAND, WALK, VEER, TURN, FOLLOW, FOLLOW_LOOSELY = 0, 1, 2, 4, 6, 8
+STAND, WALK, VEER, TURN, TURN_AWAY, FOLLOW, FOLLOW_LOOSELY = 0, 1, 2, 4, 6, 7, 9
 LEGS = Control(
     "legs",
     (
         "stand",
         "walk straight",
-        *(
-            f"{movement} {side}"
-            for movement in (
-                "veer",
-                "turn on the spot to the",
-                "follow the obstacle on its",
-                "loosely follow the obstacle on its",
-            )
-            for side in ("left", "right")
-        ),
+        "veer left",
+        "veer right",
+        "turn on the spot to the left",
+        "turn on the spot to the right",
+        "turn away from the obstacle",
+        "follow the obstacle on its left",
+        "follow the obstacle on its right",
+        "loosely follow the obstacle on its left",
+        "loosely follow the obstacle on its right",
     ),
 )
 # Following takes the nearer hand, to slide along the obstacle or to tap it. It can still sweep.
@@ -55,21 +54,34 @@ UNEVENNESS = 0.1  # of a stride or a turn
 def act(hunt: Hunt, controls: NDArray[np.int64], random: np.random.Generator) -> bool:
     """Move the legs and then the hands for one step, and say whether the treasure is found."""
     me, legs = hunt.me, controls[0]
-    stride, turn = hunt.gait.strides[legs], hunt.gait.turns[legs]
-    if legs >= FOLLOW and me["holding"]:
-        side = 2 * (legs % 2) - 1
+    stride, turn = _steer(hunt, legs)
+    turn = turn * (1 + UNEVENNESS * _jitter(random)) + WOBBLE * _jitter(random) * (legs != STAND)
+    facing = me["facing"] * cmath.rect(1.0, turn)
+    carry(hunt, facing * stride * (1 + UNEVENNESS * _jitter(random)), facing, RADIUS)
+    if legs != STAND:  # a pause does not let go
+        me["going"] = legs
+    for hand in range(2):
+        guide = me["going"] - hand if me["holding"] else STAND
+        stretch(hunt, hand, _aim(hunt, 2.0 * hand - 1, controls[1 + hand], guide, random.random()))
+    return has_found(hunt)
+
+
+@kernel(_nrt=False)
+def _steer(hunt: Hunt, legs: int) -> tuple[float, float]:
+    """The stride and the turn that a movement of the legs calls for."""
+    me, stride, turn = hunt.me, hunt.gait.strides[legs], hunt.gait.turns[legs]
+    if legs == TURN_AWAY:
+        if me["going"] != TURN_AWAY:
+            me["away"] = -1 if bearing(hunt) > 0 else 1
+        turn *= me["away"]
+    elif legs >= FOLLOW and me["holding"]:
+        side = 2 * ((legs - FOLLOW) % 2) - 1
         too_far = length(me["held"] - me["position"]) - hunt.gait.gaps[legs]
         error = bearing(hunt) - side * (math.pi / 2 - min(max(2 * too_far, -0.6), 0.6))
         error = cmath.phase(cmath.rect(1.0, error))
         stride *= min(max(1.2 * math.cos(error), 0.0), 1.0)  # slower at corners
         turn = min(max(error, -FASTEST_TURN), FASTEST_TURN)
-    turn = turn * (1 + UNEVENNESS * _jitter(random)) + WOBBLE * _jitter(random) * (legs != STAND)
-    facing = me["facing"] * cmath.rect(1.0, turn)
-    carry(hunt, facing * stride * (1 + UNEVENNESS * _jitter(random)), facing, RADIUS)
-    for hand in range(2):
-        guide = legs - hand if legs % 2 == hand and me["holding"] else STAND
-        stretch(hunt, hand, _aim(hunt, 2.0 * hand - 1, controls[1 + hand], guide, random.random()))
-    return has_found(hunt)
+    return stride, turn
 
 
 @kernel(_nrt=False)
@@ -84,7 +96,7 @@ def _aim(hunt: Hunt, side: float, control: int, guide: int, chance: float) -> co
     me = hunt.me
     position, facing, swing = me["position"], me["facing"], math.sin(4 * me["clock"])
     sweeping = control == SWEEP and me["holding"] and me["kind"] == TABLE
-    if sweeping or guide >= FOLLOW:
+    if sweeping or guide in (FOLLOW, FOLLOW_LOOSELY):
         onward = (position + me["held"]) * 0.5 + 0.15 * facing
         surface = nearest_surface(hunt.surfaces.terrain, onward)
         if sweeping:
@@ -130,11 +142,13 @@ def has_found(hunt: Hunt) -> bool:
     return False
 
 
-def lead_in(hunt: Hunt) -> None:
-    """Let both hands hang, but lay the nearer on an obstacle that is within reach."""
-    position, facing = complex(hunt.me["position"]), complex(hunt.me["facing"])
-    for hand, side in enumerate((-1, 1)):
-        stretch(hunt, hand, position + facing * HANGING * 1j * side)
+def lead_in(hunt: Hunt, position: complex, chance: float) -> None:
+    """Face an obstacle that is within reach, with the right hand on it; or else face any way."""
     nearest = nearest_surface(hunt.surfaces.terrain, position)
-    if 0 < abs(nearest - position) < REACH:
-        stretch(hunt, int(((nearest - position) / facing).imag > 0), nearest)
+    in_reach, facing = 0 < abs(nearest - position) < REACH, cmath.rect(1, math.tau * chance)
+    if in_reach:
+        facing = cmath.rect(1, cmath.phase(nearest - position) + 0.8 * (chance - 0.5))
+        hunt.me["going"] = FOLLOW + 1
+    hunt.me["position"], hunt.me["facing"] = position, facing
+    stretch(hunt, 0, position - facing * HANGING * 1j)
+    stretch(hunt, 1, nearest if in_reach else position + facing * HANGING * 1j)

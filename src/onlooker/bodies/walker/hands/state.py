@@ -13,7 +13,7 @@ from onlooker.tracks.track import Track
 STEP = 0.25  # seconds
 RADIUS = 0.25  # metres: half a body's width
 REACH = 0.75  # from the body's centre to a fingertip
-SQUARE = 2 * RADIUS  # the grain of the mental map
+SQUARE = 2 * RADIUS  # a body's width, which is the grain of the mental map
 POSE_SIZE = 7  # x, y, heading, then x and y of the left hand and of the right
 
 SELF = np.dtype(
@@ -22,6 +22,8 @@ SELF = np.dtype(
         ("facing", complex),  # a unit vector
         ("clock", float),
         ("walked", float),
+        ("going", int),  # the legs' last value other than standing
+        ("away", int),  # the side that it is turning away to: -1 or 1
         ("holding", bool),  # whether it knows of an obstacle within reach
         ("held", complex),  # that obstacle's nearest point
         ("outward", complex),  # the unit vector that leads from it

@@ -11,6 +11,7 @@ from onlooker.bodies.walker.hands import movements
 from onlooker.bodies.walker.hands.following import STRENGTHS, strength
 from onlooker.bodies.walker.hands.induction import Leaf
 from onlooker.bodies.walker.hands.observables import Log
+from onlooker.bodies.walker.hands.touch import SQUARELY
 from onlooker.bodies.walker.hands.windows import bout_lengths, carried, mean_around
 
 Values = NDArray[np.int64]
@@ -53,16 +54,23 @@ class Tactics:
 def recognise(log: Log, following: Sequence[Leaf]) -> Tactics:
     """The tactics at each step, told by the movement that follows it."""
     moving, followed = _moving(log), strength(log, following)
-    beside = log.primitive("obstacle") == 1
-    onward = (followed == 0) & (moving < movements.TURN) & beside
+    beside, standing = log.primitive("obstacle") == 1, moving == movements.STAND
+    onward = (followed == 0) & (moving < movements.TURN) & ~standing & beside
     followed = carried(followed, onward & (bout_lengths(onward) < SHORTEST_BOUT))
+
     to_right = (log.primitive("right") - 0.5) * np.sin(np.radians(log.primitive("angle")))
     on_right = mean_around(np.where(followed > 0, to_right, np.nan), 4, 6) > 0
     able = np.where(on_right, log.primitive("followable_right"), log.primitive("followable_left"))
     followed = np.where(able == 1, followed, 0)
-    guiding = (followed > 0)[:, None] & (on_right[:, None] == [False, True])
-    uses = np.column_stack([_use_of_hand(log, hand, guiding[:, hand]) for hand in range(2)])
-    return Tactics(moving, followed, on_right, guiding, uses)
+
+    pausing = standing & (followed == 0) & beside  # which does not let go
+    guiding = carried(np.where(followed > 0, on_right, UNKNOWN), pausing)[:, None] == [0, 1]
+    for hand, side in enumerate(("left", "right")):
+        resting = log.primitive(f"{side}_on_edge") + log.primitive(f"{side}_on_side") == 1
+        guiding[:, hand] |= pausing & resting
+    hands = np.column_stack([_use_of_hand(log, hand, guiding[:, hand]) for hand in range(2)])
+    away = _turning_away(log, np.where(followed > 0, movements.WALK, moving))
+    return Tactics(np.where(away, movements.TURN_AWAY, moving), followed, on_right, guiding, hands)
 
 
 def _moving(log: Log) -> Values:
@@ -75,6 +83,13 @@ def _moving(log: Log) -> Values:
         [movements.VEER + (turn > 0), movements.WALK, movements.TURN + (turn > 0)],
         movements.STAND,
     )
+
+
+def _turning_away(log: Log, moving: Values) -> Flags:
+    """The turns on the spot that begin away from an obstacle, or square in front of one."""
+    away = (moving == movements.TURN + log.primitive("left")) | (log.primitive("angle") < SQUARELY)
+    away &= (moving >= movements.TURN) & (log.primitive("obstacle") == 1)
+    return np.asarray(carried(away.astype(np.int64), moving == np.roll(moving, 1)) == 1)
 
 
 def _use_of_hand(log: Log, hand: int, guiding: Flags) -> Values:
@@ -100,4 +115,7 @@ def controls_of(log: Log, tactics: Tactics) -> Values:
     """[step, (legs, left hand, right hand)]. Sorted by body part, tactics cannot conflict."""
     along = np.where(tactics.following == STRONG, movements.FOLLOW, movements.FOLLOW_LOOSELY)
     legs = np.where(tactics.following > 0, along + tactics.on_right, tactics.moving)
+    # The stride in which something is met is carried through, but the choice is made already.
+    meeting = np.diff(log.primitive("obstacle"), prepend=0) == 1
+    legs = np.where(meeting & (legs < movements.TURN), np.roll(legs, -1), legs)
     return np.where(np.isnan(log.strides)[:, None], UNKNOWN, np.column_stack([legs, tactics.hands]))

@@ -31,6 +31,7 @@ FORGOTTEN_AFTER = 1.5  # seconds without a touch, and an obstacle's place is no 
 FAMILIAR_AFTER = 15.0  # seconds; before that a stretch is still being felt for the first time
 COMING_BACK = 4.0  # metres walked between two touches of a unique object, for them to be two
 BUMP = RADIUS + 0.02
+SQUARELY = 30  # degrees; an obstacle nearer than this to straight ahead can be passed either way
 ASIDE = cmath.rect(1, math.pi / 4)
 
 
@@ -176,8 +177,8 @@ def _describe_obstacle(hunt: Hunt, out: NDArray[np.float32]) -> None:
         abs(angle) > 120,
         angle < 0,
         angle >= 0,
-        not 30 < angle < 170,
-        not -170 < angle < -30,
+        not SQUARELY < angle < 170,
+        not -170 < angle < -SQUARELY,
         me["clock"] - hunt.first_felt[row, col] > FAMILIAR_AFTER,
     )
     for index in range(len(flags)):
