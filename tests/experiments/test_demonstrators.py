@@ -34,14 +34,14 @@ def test_a_log_is_at_a_human_pace_and_out_of_the_furniture(name):
 
 def test_the_wall_follower_has_the_wall_on_her_right_and_finds_the_treasure_by_the_radiator():
     log = ol.demonstrate("G1.1", CLASSROOM)
-    assert measures.on_perimeter(log, CLASSROOM).all()
+    assert measures.on_perimeter(log).all()
     assert np.hypot(*(log.xy[-1] - CLASSROOM.goal)) < 0.4
     assert log.xy[len(log) // 4, 1] > 6  # along the bottom of the page first
 
 
 def test_the_planner_leaves_the_wall_at_her_second_touch():
     log = ol.demonstrate("G7.2", RING, seconds=300, until_goal=False)
-    step, by_wall = measures.second_touch(log, RING), measures.on_perimeter(log, RING)
+    step, by_wall = measures.second_touch(log), measures.on_perimeter(log)
     assert by_wall[:step].all()
     assert by_wall[step:].mean() < 0.6
 
@@ -66,10 +66,12 @@ def test_squares_and_tables_are_counted_as_by_hand():
     hands = np.repeat(xy[:, None], 2, axis=1)
     hands[7:, 0] = (2.2, 0.3)
     run = ol.Track(xy, layout=room, hands=hands)
-    times = measures.square_times(run, room)
+    times = measures.square_times(run)
     assert len(times) == 24
     assert sorted(times[np.isfinite(times)]) == pytest.approx([0, 0.25, 1, 1.5, 1.75, 2.25])
-    assert len(measures.square_times(run, room, tables=False)) == 22
-    assert measures.table_times(run, room).tolist() == [2.5]
-    assert measures.table_times(run.cut(0, 10), room).tolist() == [np.inf]
+    assert measures.table_times(run).tolist() == [1.75]
+    assert measures.table_times(run, 1).tolist() == [2.5]
+    assert measures.table_times(run.cut(0, 10), 1).tolist() == [np.inf]
     assert measures.share_by(times, np.array([0, 1, 60])) * 24 == pytest.approx([1, 3, 6])
+    hands[:2, 1] = (0, 0.8)  # two steps on the wall, against four on the table
+    assert measures.table_bias([ol.Track(xy, layout=room, hands=hands)]) == pytest.approx(400 / 6)

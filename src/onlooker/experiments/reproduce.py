@@ -30,6 +30,7 @@ EXPERIMENTS = {
     "two-mentors": "imitation.two_mentors:EXPERIMENT",
     "confidence": "imitation.confidence:EXPERIMENT",
     "size": "imitation.size:EXPERIMENT",
+    "treasure-hunt": "treasure_hunt.experiment:EXPERIMENT",
 }
 
 

@@ -8,7 +8,7 @@ import itertools
 import math
 import random
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -34,6 +34,28 @@ class Demonstrator:
     plan: Callable[[Searcher], Script]
     habits: Habits
     finds_it: bool = False  # whether the log ends at the treasure
+
+    def log(self, name: str, room: Layout, seed: int, seconds: float = MEAN_HUNT) -> Track:
+        """Carry out the plan, and note what an observer would see."""
+        rng = random.Random(f"{name} {room.name} {seed}")
+        person = Person(room, complex(*room.start), rng)
+        script = self.plan(Searcher(person, self.habits))
+        found = _finder(room)
+        poses, labels = [], []
+        for move in itertools.islice(script, math.floor(seconds / TICK) + 1):
+            poses.append((person.position, person.hands[LEFT], person.hands[RIGHT], person.facing))
+            labels.append((move.search, move.following if person.clock < LABELLED_SECONDS else ""))
+            if self.finds_it and found(person):
+                break
+            person.perform(move)
+
+        noise = np.random.default_rng(rng.getrandbits(64))
+        points = np.array(poses)[:, :3, None].view(float)
+        points = points + noise.normal(0, POSITION_NOISE, points.shape)
+        heading = noise.normal([cmath.phase(pose[3]) for pose in poses], HEADING_NOISE)
+        extra = dict(zip(("search", "following"), np.array(labels).T, strict=True))
+        t = np.arange(len(poses), dtype=float) * TICK
+        return Track(points[:, 0], t, name, room, str(seed), heading, points[:, 1:], extra)
 
 
 DEMONSTRATORS = {
@@ -72,10 +94,7 @@ def treasure_hunt_logs(seed: int = 0) -> list[Track]:
     G1.1 soon finds the treasure, as in the paper. The others search for the volunteers' mean time.
     """
     rooms = {room.name: room for room in bundled_rooms("fit")}
-    return [
-        demonstrate(name, rooms[who.room], seed=seed, until_goal=who.finds_it)
-        for name, who in DEMONSTRATORS.items()
-    ]
+    return [who.log(name, rooms[who.room], seed) for name, who in DEMONSTRATORS.items()]
 
 
 def demonstrate(
@@ -94,25 +113,7 @@ def demonstrate(
         raise InputError(f"The layout {room.name!r} is not a room; read a .room file instead.")
     if not TICK <= seconds <= MAX_SECONDS:
         raise InputError(f"A log lasts from {TICK} to {MAX_SECONDS} seconds, not {seconds}.")
-    rng = random.Random(f"{name} {room.name} {seed}")
-    person = Person(room, complex(*room.start), rng)
-    script = DEMONSTRATORS[name].plan(Searcher(person, DEMONSTRATORS[name].habits))
-    found = _finder(room)
-    poses, labels = [], []
-    for move in itertools.islice(script, math.floor(seconds / TICK) + 1):
-        poses.append((person.position, person.hands[LEFT], person.hands[RIGHT], person.facing))
-        labels.append((move.search, move.following if person.clock < LABELLED_SECONDS else ""))
-        if until_goal and found(person):
-            break
-        person.perform(move)
-
-    noise = np.random.default_rng(rng.getrandbits(64))
-    points = np.array(poses)[:, :3, None].view(float)
-    points = points + noise.normal(0, POSITION_NOISE, points.shape)
-    heading = noise.normal([cmath.phase(pose[3]) for pose in poses], HEADING_NOISE)
-    extra = dict(zip(("search", "following"), np.array(labels).T, strict=True))
-    t = np.arange(len(poses), dtype=float) * TICK
-    return Track(points[:, 0], t, name, room, str(seed), heading, points[:, 1:], extra)
+    return replace(DEMONSTRATORS[name], finds_it=until_goal).log(name, room, seed, seconds)
 
 
 def _finder(room: Layout) -> Callable[[Person], bool]:

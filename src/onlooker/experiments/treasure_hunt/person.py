@@ -51,10 +51,10 @@ class Person:
         self._near: dict[complex, list[Thing]] = {}
         self._drift = 0.0
         self._settle()
-        self.hands = {side: self.hanging(side) for side in (LEFT, RIGHT)}
-        if self.around:  # led in, and left with a hand on the nearest thing
-            point = self.around[0].point
-            self.hands[RIGHT if self.bearing(point) > 0 else LEFT] = point
+        if self.around:  # led in, and left before the nearest thing with a hand on it
+            self.facing *= cmath.rect(1, self.bearing(self.around[0].point) + rng.gauss(0, 0.2))
+        held = self.around[0].point if self.around else self.hanging(RIGHT)
+        self.hands = {LEFT: self.hanging(LEFT), RIGHT: held}
 
     def bearing(self, point: complex) -> float:
         """The angle to a point, positive to the right."""
@@ -71,15 +71,17 @@ class Person:
     def obstacle(self) -> Feel | None:
         """What the body or a hand has run into, if it is in the way."""
         for feel in self.around:
+            if abs(self.bearing(feel.point)) >= 1.3:
+                continue
             touched = any(nearest(feel.thing, hand).distance < 0.03 for hand in self.hands.values())
-            if (touched or feel.distance < GIRTH + 0.01) and abs(self.bearing(feel.point)) < 1.3:
+            if touched or feel.distance < GIRTH + 0.01:
                 return feel
         return None
 
     def unique_in_hand(self) -> Thing | None:
         """The unique object under a hand."""
         for thing in self.uniques:
-            if any(nearest(thing, hand).distance < 0.06 for hand in self.hands.values()):
+            if any(nearest(thing, hand).distance < 0.02 for hand in self.hands.values()):
                 return thing
         return None
 
@@ -100,14 +102,15 @@ class Person:
 
     def _settle(self) -> None:
         """Step back out of whatever the body has walked into."""
-        square = complex(round(self.position.real), round(self.position.imag))
+        square = complex(round(4 * self.position.real), round(4 * self.position.imag)) / 4
         if square not in self._near:
-            self._near[square] = [s for s in self._solids if nearest(s, square).distance < 2]
-        for thing in self._near[square]:
-            _, point, distance = nearest(thing, self.position)
+            self._near[square] = [s for s in self._solids if nearest(s, square).distance < 1.1]
+        feels = [nearest(thing, self.position) for thing in self._near[square]]
+        for index in range(len(feels)):
+            _, point, distance = feels[index]
             if 0 < distance < GIRTH:
                 self.position = point + (self.position - point) * GIRTH / distance
-        feels = (nearest(thing, self.position) for thing in self._near[square])
+                feels = [nearest(feel.thing, self.position) for feel in feels]
         self.around = sorted((f for f in feels if f.distance < ARM), key=lambda f: f.distance)
 
     def _stretch(self, target: complex) -> complex:

@@ -1,0 +1,107 @@
+"""Sections 6 and 7.1: one subject's strategy, fitted on her logs alone and run in unseen rooms."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from onlooker.bodies.conditions import Condition
+from onlooker.bodies.walker.hands.state import STEP
+from onlooker.experiments.claims import Claim, at_least, at_most, exceeds
+from onlooker.experiments.treasure_hunt import measures
+from onlooker.experiments.treasure_hunt.demonstrators import DEMONSTRATORS, Demonstrator
+from onlooker.layouts.layout import Layout
+from onlooker.strategy.phases import Trigger
+from onlooker.strategy.strategy import Strategy
+from onlooker.tracks.track import Track
+
+SECONDS = 300
+SECOND_TOUCH = Trigger("set", (Condition("unique_again"),))
+TABLE_LOVER = DEMONSTRATORS["G1.2"]
+WALL_LOVER = replace(
+    TABLE_LOVER, habits=replace(TABLE_LOVER.habits, along_tables=0, along_walls=30, rummages=0)
+)
+
+
+def measure(
+    logs: Sequence[Track], rooms: Mapping[str, Sequence[Layout]], seed: int
+) -> dict[str, Any]:
+    """G7.2's change of plan, G1.1's perimeter, and G1.2's liking for tables."""
+
+    def imitate(some: list[Track], phases: bool = True) -> tuple[Strategy, list[Track]]:
+        """The strategy, a run in the first log's room, and one in each unseen room."""
+        strategy = Strategy.fit(some, seed=seed, phases=phases)
+        return strategy, [
+            strategy.simulate(room, seconds=SECONDS, seed=100 * seed + index, until_goal=False)[0]
+            for index, room in enumerate([measures.room_of(some[0]), *rooms["unseen"]])
+        ]
+
+    def bias_after(who: Demonstrator) -> float:
+        # One log meets too few tables for the first time, so there is a short one in each room.
+        short = [who.log("G1.2", room, seed, SECONDS) for room in rooms["fit"]]
+        return measures.table_bias(imitate(short, phases=False)[1][1:])
+
+    log_of = {log.subject: log for log in logs}
+    planner, plans = imitate([log_of["G7.2"]])
+    _, laps = imitate([log_of["G1.1"]])
+    shown = {"G7.2": plans, "G1.1": laps}
+    return {
+        "second_touch_found": planner.triggers == (SECOND_TOUCH,),
+        "seconds_off": float(np.median([_seconds_off(run) for run in plans[1:]])),
+        "perimeter": 100 * np.mean([measures.on_perimeter(run) for run in laps[1:]]),
+        "bias_of_lover": bias_after(TABLE_LOVER),
+        "bias_of_opposite": bias_after(WALL_LOVER),
+        **{
+            f"path_{name}_{index}": _path(run)
+            for name, runs in shown.items()
+            for index, run in enumerate([log_of[name], *runs[:2]])
+        },
+    }
+
+
+def _seconds_off(run: Track) -> float:
+    """Between the second touch and first leaving the perimeter; the whole run if one is missing."""
+    touch, away = measures.second_touch(run), np.flatnonzero(~measures.on_perimeter(run))
+    return SECONDS if touch is None or not len(away) else STEP * abs(int(away[0]) - touch)
+
+
+def _path(run: Track) -> measures.Floats:
+    """[point, (x, y, whether the second touch is past)]"""
+    late = np.arange(len(run)) >= (measures.second_touch(run) or len(run))
+    return np.column_stack([run.xy, late])[: round(SECONDS * 0.6 / STEP)].round(2)
+
+
+def claims(runs: pd.DataFrame) -> list[Claim]:
+    return [
+        at_least(
+            "G7.2's switch at the second touch of a unique object is found from a single log, "
+            "more often than not.",
+            100 * runs["second_touch_found"],
+            50,
+            "% of logs",
+            np.mean,
+        ),
+        at_most(
+            "It recurs in unseen rooms: her controller first leaves the perimeter within 15 "
+            "seconds of that touch.",
+            runs["seconds_off"],
+            15,
+            "seconds",
+        ),
+        at_least(
+            "G1.1's controller keeps to the perimeter of unseen rooms, 95% of the time or more.",
+            runs["perimeter"],
+            95,
+            "%",
+        ),
+        exceeds(
+            "A bias toward tables is inherited: G1.2's controller favours them more than that of "
+            "her opposite, who follows walls instead.",
+            runs["bias_of_lover"],
+            runs["bias_of_opposite"],
+            "% of touching",
+            np.mean,
+        ),
+    ]

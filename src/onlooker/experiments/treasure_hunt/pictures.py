@@ -1,0 +1,107 @@
+"""The paper's Figures 4 and 5, and the curves. Paths are those of the first seed, not the best."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from onlooker.experiments.claims import band
+from onlooker.experiments.treasure_hunt import coverage, likeness, recovery
+from onlooker.layouts.rooms import bundled_rooms
+from onlooker.report.curves import plot_range
+from onlooker.report.figures import BLUE, GREEN, GREY, INK, ORANGE, PURPLE, RED, new_figure
+from onlooker.report.places import plot_tracks
+from onlooker.tracks.track import Track
+
+COLOURS = dict(zip(coverage.SEARCHERS, (BLUE, PURPLE, GREEN, GREY, ORANGE), strict=True))
+PAPERS_FIGURES = {
+    coverage.SQUARES: (10, 78),
+    coverage.TABLES: (3, 83),
+    coverage.ALL_TABLES: (11, 100),
+}
+
+
+def figures(runs: pd.DataFrame) -> dict[str, Figure]:
+    return {
+        "coverage": _coverage(runs),
+        "pooled": _pooled(runs.iloc[0]),
+        "individuals": _individuals(runs.iloc[0]),
+        "durations": _durations(runs),
+    }
+
+
+def _coverage(runs: pd.DataFrame) -> Figure:
+    figure, panels = new_figure(3, 3, size=(3.8, 2.7))
+    curves = coverage.curves(runs).groupby(["measure", "rooms", "searcher"])
+    for row, (what, target) in enumerate(PAPERS_FIGURES.items()):
+        for ax, group in zip(panels[3 * row :], coverage.GROUPS, strict=False):
+            ax.set_prop_cycle(color=list(COLOURS.values()))
+            for searcher in coverage.SEARCHERS:
+                curve = curves.get_group((what, group, searcher))
+                plot_range(curve["minutes"], curve[["low", "percent", "high"]].T, searcher, ax)
+            ax.plot(*target, "x", color=RED, mew=2, clip_on=False, label="the paper's figure")
+            ax.set(xlim=(0, 11), ylim=(0, 100), title="" if row else f"{group} rooms")
+            ax.set_xlabel("minutes" if row == 2 else "")
+        panels[3 * row].set_ylabel(f"{what}, %")
+    figure.suptitle(f"Our rooms and synthetic logs: means of {len(runs)} fits, with 95% intervals")
+    handles = panels[0].get_legend_handles_labels()
+    figure.legend(*handles, loc="outside lower center", ncols=3, frameon=False)
+    return figure
+
+
+def _pooled(run: pd.Series) -> Figure:
+    figure, panels = new_figure(2, len(COLOURS), size=(3.0, 2.9))
+    rooms = {"paths_library": bundled_rooms("fit")[2], "paths_unseen": bundled_rooms("unseen")[0]}
+    cells = iter(panels)
+    for (column, room), which in zip(rooms.items(), ("fitted on", "unseen"), strict=True):
+        for (searcher, colour), path, ax in zip(COLOURS.items(), run[column], cells, strict=False):
+            plot_tracks([Track(path)], room, ax, colour).collections[-1].set_linewidth(0.9)
+            name = "a synthetic demonstrator" if searcher == coverage.PEOPLE else searcher
+            ax.set_title(f"{name}\n{room.name}, {which}", size="medium")
+    figure.suptitle("Ten minutes of search, like the paper's Figure 5")
+    return figure
+
+
+def _individuals(run: pd.Series) -> Figure:
+    figure, panels = new_figure(2, 3, size=(3.8, 3.5))
+    (classroom, *_, ring), unseen = bundled_rooms("fit"), bundled_rooms("unseen")[0]
+    titles = "{}'s synthetic log", "{}'s controller", "{}'s controller in an unseen room"
+    cells = iter(panels)
+    for name, own in (("G7.2", ring), ("G1.1", classroom)):
+        for index, (room, title) in enumerate(zip((own, own, unseen), titles, strict=True)):
+            ax, path = next(cells), run[f"path_{name}_{index}"]
+            change = len(path) - int(path[:, 2].sum())
+            plot_tracks([Track(path[: change + 1, :2])], room, ax, BLUE, "until a second touch")
+            if change < len(path):
+                plot_tracks([Track(path[change:, :2])], room, ax, ORANGE, "after it")
+            ax.set_title(title.format(name), size="medium")
+    figure.suptitle(
+        "The first three minutes, like the paper's Figure 4; diamonds are unique objects"
+    )
+    handles = panels[0].get_legend_handles_labels()
+    figure.legend(*handles, loc="outside lower center", ncols=2, frameon=False)
+    return figure
+
+
+def _durations(runs: pd.DataFrame) -> Figure:
+    figure, (left, middle, right) = new_figure(cols=3, size=(4.4, 3.4))
+    for what, errors in zip(recovery.ERRORS, np.stack(list(runs["recovery"])).T, strict=True):
+        plot_range(recovery.MINUTES, band(errors.T), what, left)
+    left.set(xscale="log", xlabel="minutes of log", ylabel="error, %", ylim=(0, None))
+    left.set_xticks(recovery.MINUTES, list(map(str, recovery.MINUTES)))
+    left.set_title("Recovering a known strategy", size="medium")
+    left.legend(frameon=False)
+    _plot_variants(runs, "distance", "steps from the demonstrators' mean durations", middle)
+    _plot_variants(runs, "beyond", "% of bouts beyond three deviations", right)
+    middle.set_title("Human-likeness (0 is alike)", size="medium")
+    right.axvline(runs["real_beyond"].mean(), color=INK, ls=":")
+    right.set_title("Overlong bouts (dotted: demonstrators)", size="medium")
+    right.set_yticks([])
+    return figure
+
+
+def _plot_variants(runs: pd.DataFrame, column: str, label: str, ax: Axes) -> None:
+    low, mean, high = band(np.stack(list(runs[column])), np.mean)
+    ax.barh(likeness.VARIANTS, mean, xerr=[mean - low, high - mean], color=[BLUE, *[PURPLE] * 3])
+    ax.invert_yaxis()
+    ax.set_xlabel(label)
