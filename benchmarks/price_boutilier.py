@@ -1,11 +1,12 @@
 """Print the tables of docs/results/price-boutilier.md.
 
-    python benchmarks/price_boutilier.py OUT [--workers N] [--only claims learners sensitivity]
+    python benchmarks/price_boutilier.py OUT [--workers N] [--only TABLE ...]
 
 OUT gets each experiment's folder and keeps finished runs, so a second call is quick.
 """
 
 import argparse
+import pkgutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,6 +31,7 @@ from onlooker.experiments.reproduce import EXPERIMENTS
 NAMES = [name for name, where in EXPERIMENTS.items() if where.startswith("imitation.")]
 RECORDED_SKEW = replace(skew.SCENARIO, episodes=100, live=False)
 SCENARIOS = {"skew": RECORDED_SKEW, "obstacles": obstacles.SCENARIO, "river": river.SCENARIO}
+UNSEEN = range(1000, 1020)
 CONSTANTS = {
     "alpha": [0.001, 0.01, 0.05, 0.5],
     "prior": [0.01, 1 / 9, 1 / 3, 1],
@@ -77,6 +79,22 @@ def claims(options):
                 for c in result.claims
             ]
         )
+
+
+def unseen(options):
+    """The maps were chosen on the first 20 seeds, so test every claim again on others."""
+    failed, count = [], 0
+    for name in NAMES:
+        experiment = pkgutil.resolve_name(f"onlooker.experiments.{EXPERIMENTS[name]}")
+        settings, store = experiment.settings, options.out / "unseen"
+        runs = ol.run_study(experiment.run, settings, UNSEEN, workers=options.workers, store=store)
+        for claim in experiment.claims(runs):
+            count += 1
+            if not claim.holds:
+                failed.append({"In": f"`{name}`", "Claim": claim.claim, "Measured": claim.measured})
+    print(f"{count - len(failed)} of {count} claims hold on seeds {UNSEEN[0]} to {UNSEEN[-1]}.\n")
+    if failed:
+        markdown(failed)
 
 
 def learners(options):
@@ -130,7 +148,7 @@ def sensitivity(options):
 
 
 if __name__ == "__main__":
-    tables = {table.__name__: table for table in (claims, learners, sensitivity)}
+    tables = {table.__name__: table for table in (claims, unseen, learners, sensitivity)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("--workers", type=int)

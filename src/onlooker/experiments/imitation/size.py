@@ -66,8 +66,8 @@ def figures(runs: pd.DataFrame) -> dict[str, Figure]:
         steps = rows.pivot(index="seed", columns="size", values="first_goal")
         plot_range(SIZES, band(steps, np.mean), learner, ax)
     ax.set(xlabel="cells along a side", xticks=SIZES, ylabel="mean steps to the first goal")
-    ax.set_title(TITLE)
-    ax.legend(frameon=False)
+    ax.set(title=TITLE, yscale="log")
+    summary.legend(loc="outside lower center", ncols=2, frameon=False)
     return {"curves": by_size, "first-goal": summary}
 
 
