@@ -6,7 +6,9 @@ import json
 import logging
 import math
 import shlex
+import signal
 import sys
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -31,7 +33,7 @@ def command(function: Callable[..., "Report"]) -> Callable[..., None]:
         arguments = gather_arguments(function, values)
         output: Output = arguments["output"]
         try:
-            with _notices() as notices:
+            with _heard_interrupts(), _notices() as notices:
                 report = function(**arguments)
                 _publish(report, output, values, notices)
         except InputError as error:
@@ -43,6 +45,28 @@ def command(function: Callable[..., "Report"]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(spread)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in spread}
     return run
+
+
+@contextmanager
+def _heard_interrupts() -> Iterator[None]:
+    """Ctrl-C may land in one of the compiler's callbacks, which swallows it and may then fail."""
+    usual, again = sys.unraisablehook, []
+
+    def hook(swallowed: Any) -> None:
+        if not isinstance(swallowed.exc_value, KeyboardInterrupt):
+            return usual(swallowed)
+        again.append(threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]))
+        again[-1].start()
+
+    sys.unraisablehook = hook
+    try:
+        yield
+    except RuntimeError as error:
+        raise KeyboardInterrupt if again else error from None
+    finally:
+        sys.unraisablehook = usual
+        for timer in again:
+            timer.cancel()
 
 
 @contextmanager
