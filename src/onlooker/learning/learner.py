@@ -101,12 +101,12 @@ class Learner:
         self.env, self.settings, self.coder, self.seed = env, settings, coder, seed
         self._reward, self._mapping, self._tape = reward, mapping, Tape()
         actions, self._first_action = action_range(env.action_space)
-        guided, exact = settings.method == "guided", all(axis.exact for axis in coder.axes)
+        guided, whole = settings.method == "guided", all(axis.width == 1 for axis in coder.axes)
         self._reviewer = (
-            Reviewer(settings, coder.geometric, settings.pooling and exact) if guided else None
+            Reviewer(settings, coder.geometric, settings.pooling and whole) if guided else None
         )
         self._settled: Memory | None = None
-        continuous = guided and settings.pooling and not exact
+        continuous = guided and settings.pooling and not whole
         self._mimic = Mimic(env.observation_space, actions) if continuous else None
 
         own_seed, world_seed = np.random.SeedSequence(seed).generate_state(2, np.uint64).tolist()
@@ -137,21 +137,19 @@ class Learner:
         """Take so many more steps. After Ctrl-C, what was learnt is kept and learning can go on."""
         if not isinstance(steps, Integral | float) or steps % 1 or not 0 <= steps < 1 << 62:
             raise InputError(f"steps cannot be {steps!r}; give a whole number from 0.")
-        start, stride = self.steps, 256
+        start, stride = self.steps, 16
         end = start + int(steps)
         with held_interrupts() as pressed, progress("Learning", steps) as advance:
             self._loop.rejoin(self._memory)
-            try:
-                while (before := self.steps) < end and not pressed():
-                    self._attend()
-                    began = time.perf_counter()
-                    self._loop.run(self._memory, min(end, before + stride))
-                    taken = self.steps - before
-                    pace = (taken + 1) / (time.perf_counter() - began + 1e-6)
-                    stride = min(math.ceil(pace * SLICE), 4 * stride, 1 << 20)
-                    advance(taken)
-            finally:
-                self._loop.leave()
+            while (before := self.steps) < end and not pressed():
+                self._attend()
+                began = time.perf_counter()
+                self._loop.run(self._memory, min(end, before + stride))
+                taken = self.steps - before
+                pace = (taken + 1) / (time.perf_counter() - began + 1e-6)
+                stride = min(math.ceil(pace * SLICE), 4 * stride, 1 << 20)
+                advance(taken)
+            self._loop.leave()
         return self._history_since(start)
 
     def act(self, observation: Any, mask: ArrayLike | None = None) -> int:

@@ -20,7 +20,7 @@ from onlooker.files import PathLike, read_bytes, write_atomically
 from onlooker.learning.guided.mimicry import MOST_STEPS, Mimic
 from onlooker.learning.loops import Bookmark
 from onlooker.learning.memory import MAX_EFFECTS, NONE, Memory, Records, resized
-from onlooker.learning.model import index, with_effects, with_room
+from onlooker.learning.model import STEP_ROOM, index, with_effects, with_room
 from onlooker.learning.settings import Settings
 from onlooker.learning.watching import DUE, KEY, LENGTH, MENTOR, Tape
 from onlooker.worlds.spaces import action_range
@@ -145,7 +145,7 @@ class Archive:
             for name in ("states.key", "edges.count", "queue.state", "episodes.end")
         )
         self._require(waiting <= states, "queue")
-        memory = with_room(with_effects(memory, moves), states, edges)
+        memory = with_room(with_effects(memory, moves), states - STEP_ROOM, edges)
         memory = replace(memory, episodes=resized(memory.episodes, episodes + 64))
         now = memory.now[0]
         now["states"], now["edges"], now["waiting"], now["episodes"] = (

@@ -1,5 +1,6 @@
 """Everything that can be set on a learner."""
 
+import logging
 import math
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
@@ -9,7 +10,22 @@ import numpy as np
 
 from onlooker.errors import InputError
 
-METHODS = ("guided", "implicit")
+ONLY = {  # the settings that only one method learns by
+    "guided": ("pooling", "optimism"),
+    "implicit": (
+        "confidence",
+        "feasibility",
+        "repair",
+        "prior",
+        "caution",
+        "alpha",
+        "samples",
+        "k",
+        "n",
+        "exploration",
+        "head_start",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -19,8 +35,9 @@ class Settings:
     method: str = "guided"
     discount: float | None = None  # None: 0.99 for implicit; guided scales it to the episodes
     live: bool = False  # show a mentor's episode only once the learner has taken as many steps
+    backups: int = 8  # of prioritized sweeping, for each step taken or watched
 
-    # Price & Boutilier's tests
+    # implicit only
     confidence: bool = True
     feasibility: bool = True
     repair: bool = True
@@ -30,10 +47,7 @@ class Settings:
     samples: int = 5  # tries of an action before it is tested
     k: int = 3  # the longest bridge, in steps
     n: int = 20  # random walks in search of one bridge
-
-    # implicit only
     exploration: float = 0.05  # chance of a random action
-    backups: int = 8  # for each step taken or watched
     head_start: bool = False  # value every state from the known reward before the first step
 
     # guided only, for ablations
@@ -41,12 +55,15 @@ class Settings:
     optimism: bool = True
 
     def __post_init__(self) -> None:
-        if self.method not in METHODS:
+        if self.method not in tuple(ONLY):
             raise InputError(f"There is no method {self.method!r}; use 'guided' or 'implicit'.")
         for field in fields(self):
             given = getattr(self, field.name)
             if field.type is bool and not isinstance(given, bool | np.bool_):
                 raise InputError(f"{field.name} cannot be {given!r}; give True or False.")
+        for name in ONLY["implicit" if self.method == "guided" else "guided"]:
+            if getattr(self, name) != getattr(Settings, name):
+                logging.getLogger("onlooker").warning(f"method={self.method!r} ignores {name}.")
         if self.discount is not None:
             self._require("discount", Real, 0.01, 1 - 1e-9)
         self._require("prior", Real, 1e-9, 1e6)

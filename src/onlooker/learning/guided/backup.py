@@ -6,6 +6,8 @@ from onlooker.learning.kernels import inlined, lean
 from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import likeliest
 
+UNLIKELY = 0.15
+
 
 @inlined
 def _look_ahead(memory: Memory, state: int) -> None:
@@ -23,7 +25,10 @@ def _look_ahead(memory: Memory, state: int) -> None:
                     worth = there.prize if there.ends else max(worth, there.prize)
                 if there.ends and not there.visited:
                     worth = max(worth, rules.curiosity * rules.novelty)
-                effect.gain, effect.leave = link.chance * worth, link.chance
+                # A turn for the worse that has failed to happen must not put us off finding out.
+                unlikely = not (link.taken or rules.scruple) and link.doubt < UNLIKELY
+                if not (unlikely and worth < memory.states[state].value):
+                    effect.gain, effect.leave = link.chance * worth, link.chance
             if not (there.visited or there.sightings):
                 fall = rules.risk * there.floor
                 effect.gain += (

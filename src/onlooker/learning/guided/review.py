@@ -16,9 +16,9 @@ from onlooker.learning.memory import Memory
 from onlooker.learning.settings import Settings
 
 PATIENCE = 4  # the discount's horizon, in episodes
-PACE = 4.0  # steps that it is presumed to take, at first, to learn one step of a mentor's
-STRAY = 1.5  # a step away from the route, in steps along it
-TIRING = 3  # episodes' worth of steps after which the route counts for half as much
+PACE = 6.0  # steps that it is presumed to take, at first, to learn one step of a mentor's
+STRAY = 2.0  # a step away from the route, in steps along it
+TIRING = 4  # episodes' worth of steps after which the route counts for half as much
 UNSEEN = 20_000  # states beyond those seen, for which `settle` plans too
 CURIOSITY = 0.1  # the promise of a state that no mentor speaks for, as a share of a goal's worth
 
@@ -135,7 +135,8 @@ def _budget(memory: Memory) -> bool:
     """Whether to explore for shortcuts now. The longer a learner has run, the more one is worth."""
     now, rules = memory.now[0], memory.rules[0]
     usual, steps = rules["usual"], now["steps"]
-    now["allowance"] = 1.5 * usual + steps * (0.01 + min(0.2, steps / usual / 5000))
+    share = min(max((steps / usual - 50) / 3000, 0.005), 0.25)
+    now["allowance"] = 0.75 * usual + share * steps
     credit = now["allowance"] - now["spent"]
     if rules["exploring"] and credit > 0:
         growth = 4 if credit > now["spent"] and steps > 50 * usual else 2

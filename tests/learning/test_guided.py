@@ -1,0 +1,174 @@
+"""The guided learner, against the exact solver."""
+
+import gymnasium as gym
+import numpy as np
+import pytest
+
+import onlooker as ol
+from onlooker.layouts.generate import maze, obstacles, open_field, rooms
+from onlooker.learning.guided.effects import _beyond_chance
+from onlooker.learning.guided.mimicry import name_actions
+from onlooker.report.explanation import plot_explanation
+from onlooker.report.figures import new_figure
+
+
+def waste(env, mentors, length, seeds=3, **settings):
+    learners = (ol.Learner(env, mentors, seed=seed, **settings) for seed in range(seeds))
+    return np.median([each.learn(int(101 * length)).wasted_episodes(length) for each in learners])
+
+
+def share(env, learner):
+    solution = ol.solve(env, 0.9999)
+    return solution.episode_length / solution.evaluate(learner.act).episode_length
+
+
+@pytest.mark.parametrize("moves", ["news", "skew", "king"])
+@pytest.mark.parametrize(
+    "layout", [obstacles(25, 4), maze(31, 4), rooms(40, 4)], ids=lambda x: x.name
+)
+def test_few_episodes_are_wasted_with_any_body(layout, moves, mentor):
+    env, shown = ol.GridWorld(layout, moves, 0.05), mentor(ol.GridWorld(layout, noise=0.05))
+    assert waste(env, [shown], ol.solve(env).episode_length) <= 8
+
+
+def test_a_mentor_helps_where_labels_mean_nothing(mentor):
+    world = ol.GridWorld(rooms(40, 4), "skew", 0.05)
+    env, length = ol.ShuffledLabels(world), ol.solve(world).episode_length
+    shown = env.relabel(mentor(ol.GridWorld(world.layout, noise=0.05)))
+    assert waste(env, [shown], length) <= min(35, waste(env, [], length) / 2)
+
+
+@pytest.mark.parametrize("part", ["pooling", "optimism"])
+def test_pooling_and_optimism_each_matter(part):
+    env = ol.GridWorld(maze(25, 1), noise=0.05)
+    length = ol.solve(env).episode_length
+    assert waste(env, [], length, 5) < waste(env, [], length, 5, **{part: False})
+
+
+def test_the_pool_is_the_body_even_among_walls():
+    env = ol.GridWorld(obstacles(20, 2), "skew", noise=0.2)
+    learner = ol.Learner(env)
+    learner.learn(30_000)
+    memory = learner._memory
+    effects = [memory.moves[1:].tolist().index(move) for move in env.moves.tolist()]
+    assert memory.pool[:, effects] == pytest.approx(0.8 * np.eye(4) + 0.05, abs=0.03)
+
+
+def test_shuffled_labels_give_no_effects(mentor):
+    world = ol.GridWorld(open_field(12), noise=0.05)
+    for seed in range(5):
+        env = ol.ShuffledLabels(world, seed)
+        learner = ol.Learner(env, [env.relabel(mentor(world))], seed=seed)
+        learner.learn(1500)
+        assert len(learner._memory.effects) == 0
+
+
+def test_how_often_a_shift_must_recur():
+    # 20 * 0.1^(c - 1) / c! is 20, 1, then 0.033, which is under 0.05.
+    assert _beyond_chance(10, 100.0) == 3
+
+
+class Windy(gym.Wrapper):
+    """In columns 3 to 5, every action does what the next one does elsewhere."""
+
+    def step(self, action):
+        return self.env.step((action + (3 <= self.unwrapped.state % 9 <= 5)) % 4)
+
+
+def test_local_evidence_overrides_the_pool(mentor):
+    world = ol.GridWorld(open_field(9))
+    lengths = ol.Learner(Windy(world), [mentor(world)]).learn(3000).lengths
+    assert np.median(lengths[-20:]) == 16
+
+
+def test_a_short_cut_that_the_mentor_never_took_is_found():
+    env = ol.GridWorld(open_field(15), noise=0.05, start=(0, 0), goal=(14, 0))
+    down = [(0, row) for row in range(5)]
+    detour = [*down, *((col, 4) for col in range(1, 14)), *((14, row) for _, row in down[::-1])]
+    learner = ol.Learner(env, [[detour] * 20])
+    learner.learn(15_000)
+    assert share(env, learner) >= 0.97
+
+
+def test_a_mentor_bound_elsewhere_loses_its_weight(mentor):
+    env = ol.GridWorld(rooms(25, 1), noise=0.05)
+    astray = mentor(ol.GridWorld(env.layout, goal=(10, 0)))
+    learner = ol.Learner(env, [astray, mentor(env)])
+    assert learner.learn(6000).wasted_episodes(ol.solve(env).episode_length) <= 8
+    assert learner.explain().weights == pytest.approx((1 / 21, 1))
+
+
+def test_two_mentors_who_each_know_half_the_way(mentor):
+    env = ol.GridWorld(maze(31, 2))
+    whole = mentor(env, 1)[0]
+    halves = [[whole[: len(whole) // 2 + 1]], [whole[len(whole) // 2 :]]]
+    assert ol.Learner(env, halves).learn(3 * len(whole)).reached.sum() >= 2
+
+
+def test_a_mentor_leads_past_a_small_prize_to_a_large_one(mentor):
+    goals, rewards = [(2, 0), (14, 14)], {(14, 14): 9.0}
+    env = ol.GridWorld(open_field(15), noise=0.05, goal=goals, rewards=rewards)
+    assert np.median(ol.Learner(env, [mentor(env)]).learn(2000).returns[-10:]) == 10
+
+
+@pytest.mark.parametrize("known", [False, True])
+def test_costly_ground_is_gone_round(known, mentor):
+    rewards = np.full((9, 9), -1.0)
+    rewards[:6, 4] = -30
+    env = ol.GridWorld(open_field(9), goal=(8, 0), rewards=rewards)
+    straight = mentor(ol.GridWorld(env.layout, goal=(8, 0)))
+    learner = ol.Learner(env, [straight], reward=env.reward_at if known else None)
+    learner.learn(3000)
+    assert ol.solve(env).evaluate(learner.act).episode_return == pytest.approx(-19)
+
+
+@pytest.mark.parametrize(
+    ("name", "count", "steps"),
+    [("Taxi-v4", 100, 4000), ("FrozenLake8x8-v1", 20, 3000), ("CliffWalkingSlippery-v1", 20, 2000)],
+)
+def test_gymnasiums_tabular_tasks(name, count, steps, mentor):
+    env = gym.make(name)
+    solution, learner = ol.solve(env, 0.999), ol.Learner(env, [mentor(env, count)])
+    learner.learn(steps)
+    best, own = (solution.evaluate(how, 200).episode_return for how in (solution.act, learner.act))
+    assert own == pytest.approx(best, rel=0.05)
+
+
+@pytest.mark.parametrize(("name", "least"), [("MountainCar-v0", -130), ("CartPole-v1", 400)])
+def test_classic_control(name, least, mentor, mean_return):
+    learner = ol.Learner(gym.make(name), [mentor(gym.make(name), 10)])
+    learner.learn(4000)
+    assert mean_return(name, learner.act) >= least
+
+
+def test_actions_are_named_from_changes_much_smaller_than_the_drift():
+    random = np.random.default_rng(0)
+    places, actions = random.normal(size=(400, 1)), random.integers(3, size=400)
+    terms = np.hstack([places**0, places, np.cos(3 * places)])
+    changes = 50 * terms[:, 2:] + actions[:, None] + 0.05 * random.normal(size=(400, 1))
+    named = name_actions(terms[:200], actions[:200], changes[:200], terms[200:], changes[200:])
+    assert named.tolist() == actions[200:].tolist()
+
+
+@pytest.mark.parametrize("method", ["guided", "implicit"])
+def test_explanation_of_a_wall_across_the_mentors_path(method, drawn):
+    env = ol.GridWorld(drawn("S..#..G", "......."))
+    learner = ol.Learner(
+        env,
+        [[[(col, 0) for col in range(7)]] * 20],
+        method,
+        **{"k": 4} if method == "implicit" else {},
+    )
+    learner.learn(20_000)
+    explanation = learner.explain()
+    assert ((2, 0), (3, 0)) in [(move.source, move.target) for move in explanation.infeasible]
+    assert ((4, 0), (5, 0)) not in [(move.source, move.target) for move in explanation.infeasible]
+    assert ((5, 0), (6, 0)) in [(move.source, move.target) for move in explanation.follows]
+    (bridge,) = explanation.bridges
+    assert bridge[:4] == ((2, 0), (2, 1), (3, 1), (4, 1))
+    assert bridge[-1][1] == 0
+
+    kinds = explanation.to_frame()["kind"].tolist()
+    assert kinds.count("bridge") == len(bridge) - 1
+    ax = plot_explanation(explanation, env.layout, new_figure()[1][0])
+    assert ax.collections[1].get_segments()[0].tolist() == np.add(bridge, 0.5).tolist()

@@ -1,0 +1,196 @@
+"""Each equation and switch of Price & Boutilier, against arithmetic done by hand."""
+
+import math
+
+import numpy as np
+import pytest
+
+from onlooker.learning.confidence import lower_bound
+from onlooker.learning.dirichlet import neighbourhood, posterior, successors
+from onlooker.learning.feasibility import difference, feasible
+from onlooker.learning.implicit import augmented_backup, choose, closest_action, judge
+from onlooker.learning.memory import NONE, new_memory
+from onlooker.learning.model import count, meet, with_effects, with_room
+from onlooker.learning.queue import pop, push
+from onlooker.learning.repair import attempt_repair, continue_walk, ends_bridge, find_bridge
+from onlooker.learning.sweeping import sweep
+
+LEFT, RIGHT, MENTOR = range(3)
+RULES = {"discount": 0.5, "prior": 1, "caution": 1, "alpha": 0.5, "samples": 5, "k": 2, "n": 2}
+
+
+def line(seen=(), values=(), geometry=True, **rules):
+    """States 0 to 7 in a row, two actions and a mentor. `seen` is (state, row, target, times)."""
+    memory = with_room(new_memory(2, 1, np.array([8])))
+    if geometry:
+        memory = with_effects(memory, neighbourhood(1))
+    for name, value in (RULES | rules).items():
+        memory.rules[name] = value
+    for key in range(8):
+        meet(memory, key)
+    memory.states["value"][: len(values)] = values
+    for state, row, target, times in seen:
+        for _ in range(times):
+            count(memory, state, row, target, 0.0, False)
+    return memory
+
+
+def test_the_prior_covers_a_cell_and_its_eight_neighbours():
+    assert sorted(map(tuple, neighbourhood(2).tolist())) == [
+        (-1, -1), (-1, 0), (-1, 1), (0, -1), (0, 1), (1, -1), (1, 0), (1, 1)
+    ]  # fmt: skip
+
+
+def test_dirichlet_mean_and_variance():
+    memory = line([(1, RIGHT, 2, 5), (1, RIGHT, 6, 2)])
+    near, size = successors(memory, 1, RIGHT, RIGHT)
+    found = {memory.scratch[at]: posterior(memory, 1, RIGHT, at, near) for at in range(size)}
+    # Counts of 1, 1, 1 + 5, and 2 beyond the neighbourhood; the variance is p (1 - p) / 11.
+    expected = {0: (0.1, 0.09 / 11), 1: (0.1, 0.09 / 11), 2: (0.6, 0.24 / 11), 6: (0.2, 0.16 / 11)}
+    assert found == {state: pytest.approx(pair) for state, pair in expected.items()}
+
+
+@pytest.mark.parametrize(
+    ("shown", "value", "row"),
+    [
+        ([], 0.5 * (0 + 2 + 3 * 8) / 5, RIGHT),
+        ([(1, MENTOR, 2, 7)], 0.5 * (0 + 2 + 8 * 8) / 10, MENTOR),
+        ([(1, MENTOR, 0, 7)], 0.5 * (0 + 2 + 3 * 8) / 5, RIGHT),
+    ],
+)
+def test_equation_1_takes_the_better_of_own_actions_and_the_mentor(shown, value, row):
+    memory = line([(1, RIGHT, 2, 2), *shown], values=[0, 2, 8])
+    assert augmented_backup(memory, 1) == (pytest.approx(value), row)
+
+
+def test_a_mentor_is_valued_by_the_learners_own_reward():
+    memory = line([(1, MENTOR, 2, 7)])
+    memory.states["reward"][2] = 10
+    assert augmented_backup(memory, 1) == (pytest.approx(0.8 * 10), MENTOR)
+
+
+def test_lower_bound():
+    memory = line([(1, RIGHT, 2, 2)], values=[0, 2, 8], caution=2)
+    variance = 0.2 * 0.8 / 6 * 1**2 + 0.6 * 0.4 / 6 * 4**2
+    assert lower_bound(memory, 1, RIGHT, 2.6) == pytest.approx(2.6 - 2 * math.sqrt(variance))
+
+
+@pytest.mark.parametrize(("confidence", "value"), [(False, 2.0), (True, 4 * 46 / 100)])
+def test_confidence_suppresses_a_mentor_seen_once(confidence, value):
+    # The mentor's 2.0 has deviation 4 * sqrt(1/20) = 0.89; our own 1.84 has 0.20.
+    seen = [(1, RIGHT, 2, 45), (1, RIGHT, 0, 52), (1, MENTOR, 2, 1)]
+    memory = line(seen, values=[0, 0, 8], confidence=confidence)
+    assert augmented_backup(memory, 1)[0] == pytest.approx(value)
+
+
+def test_equation_2_with_chebyshev_and_bonferroni():
+    memory = line([(1, LEFT, 0, 7), (1, MENTOR, 2, 17)], alpha=0.05)
+    # State 2 differs most: 1/10 by our action against 18/20 by the mentor's.
+    pooled = (7 * 0.1 * 0.9 / 11 + 17 * 0.9 * 0.1 / 21) / 24
+    threshold = math.sqrt(3 / 0.05)
+    assert difference(memory, 1, LEFT, MENTOR) == pytest.approx(0.8 / math.sqrt(pooled) / threshold)
+
+
+@pytest.mark.parametrize(
+    ("target", "tries", "switch", "expected"),
+    [(1, 5, True, False), (1, 4, True, True), (2, 5, True, True), (1, 5, False, True)],
+    ids=["both differ", "too few samples", "one matches", "switched off"],
+)
+def test_figure_1(target, tries, switch, expected):
+    seen = [(1, LEFT, 0, 9), (1, RIGHT, target, tries), (1, MENTOR, 2, 20)]
+    assert feasible(line(seen, feasibility=switch), 1, MENTOR) == expected
+
+
+BLOCKED = [(1, LEFT, 0, 9), (1, RIGHT, 1, 9), *((at, MENTOR, at + 1, 20) for at in range(1, 6))]
+
+
+@pytest.mark.parametrize(
+    ("rules", "row", "heeded"),
+    [
+        ({"feasibility": False}, {}, True),
+        ({}, {}, False),
+        ({"repair": True}, {"attempts": 1}, True),
+        ({"repair": True}, {"attempts": 2}, False),
+        ({"repair": True}, {"bridge": 3}, False),
+    ],
+    ids=["untested", "infeasible", "still repairing", "attempts used up", "bridged"],
+)
+def test_the_decision_procedure_of_section_4_1(rules, row, heeded):
+    memory = line(BLOCKED, values=[0, 0, 8], **{"feasibility": True} | rules)
+    for name, value in row.items():
+        memory.rows[name][1, MENTOR] = value
+    judge(memory, 1)
+    assert augmented_backup(memory, 1)[0] == pytest.approx(4 * 21 / 23 if heeded else 4 / 12)
+
+
+def test_a_bridge_ends_within_k_steps_downstream():
+    memory = line(BLOCKED)
+    assert [state for state in range(8) if ends_bridge(memory, 1, MENTOR, state)] == [2, 3]
+
+
+@pytest.mark.parametrize(
+    ("onward", "end"),
+    [
+        ([(0, RIGHT, 3, 1)], 3),
+        ([(0, RIGHT, 4, 1)], None),
+        ([(0, RIGHT, 7, 1), (7, LEFT, 3, 1)], None),
+        ([(0, RIGHT, 3, 1), (0, RIGHT, 0, 19)], None),
+    ],
+    ids=["two steps", "too far downstream", "three steps", "only by noise"],
+)
+def test_reachability_search(onward, end):
+    memory = line(BLOCKED + onward)
+    place = find_bridge(memory, 1, MENTOR)
+    assert (None if place == NONE else memory.scratch[place]) == end
+
+
+def test_a_known_bridge_is_cached_and_no_walk_is_made():
+    memory = line([*BLOCKED, (0, RIGHT, 3, 1)])
+    attempt_repair(memory, 1, MENTOR)
+    assert (memory.rows["bridge"][1, MENTOR], memory.now["walk_left"][0]) == (3, 0)
+
+
+def test_n_walks_of_k_squared_steps_and_then_no_more():
+    memory = line(BLOCKED, values=[0, 0, 8], feasibility=True, repair=True, k=3)
+    judge(memory, 1)
+    for _ in range(2):
+        choose(memory, 1)
+        assert [continue_walk(memory, 0, False) for _ in range(9)] == [False] * 8 + [True]
+    choose(memory, 1)
+    assert (memory.rows["attempts"][1, MENTOR], memory.now["walk_left"][0]) == (2, 0)
+
+
+def test_a_walk_stops_where_it_rejoins_the_mentor():
+    memory = line(BLOCKED)
+    attempt_repair(memory, 1, MENTOR)
+    assert [continue_walk(memory, state, False) for state in (0, 3)] == [False, True]
+    assert memory.rows["bridge"][1, MENTOR] == 3
+
+
+@pytest.mark.parametrize(("target", "action"), [(0, LEFT), (2, RIGHT)])
+def test_the_action_closest_to_the_mentors_is_taken(target, action):
+    memory = line([(1, LEFT, 0, 2), (1, RIGHT, 2, 2), (1, MENTOR, target, 9)])
+    assert closest_action(memory, 1, MENTOR) == action
+
+
+def test_sweeping_carries_value_back_along_the_mentors_chain():
+    memory = line([(at, MENTOR, at + 1, 1) for at in range(3)], geometry=False, prior=1e-9)
+    memory.states["reward"][3], memory.states["ends"][3] = 8, True
+    push(memory, 2, 1.0)
+    sweep(memory, 2)
+    assert memory.states["value"][:3] == pytest.approx([0, 4, 8])
+    sweep(memory, 100)
+    assert memory.states["value"][:3] == pytest.approx([2, 4, 8])
+
+
+def test_the_queue_gives_each_state_once_by_its_highest_priority():
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        memory, highest = line(), {}
+        for state, priority in zip(
+            random.integers(8, size=20).tolist(), random.random(20), strict=True
+        ):
+            push(memory, state, priority)
+            highest[state] = max(priority, highest.get(state, 0))
+        assert [pop(memory) for _ in highest] == sorted(highest, key=highest.get, reverse=True)
+        assert memory.now["waiting"] == 0
