@@ -203,7 +203,10 @@ def tartarus(options, seeds):
                 for seed in seeds:
                     picks = np.random.default_rng(seed).permutation(len(shown))[:EPISODES]
                     learner = ol.Learner(env, [[shown[pick] for pick in picks]], seed=seed)
-                    runs = (each.learn(int(1000 * length)) for each in (learner, ol.Learner(env, seed=seed)))
+                    runs = (
+                        each.learn(int(1000 * length))
+                        for each in (learner, ol.Learner(env, seed=seed))
+                    )
                     wastes.append([run.wasted_episodes(length) for run in runs])
                     shares.append(length / solution.evaluate(learner.act).episode_length)
             wasted = map(summary, np.transpose(wastes))
@@ -213,14 +216,21 @@ def tartarus(options, seeds):
 def toy_text(options, seeds):
     learners = {"guided": {}, "no mentor": {}, "no mentor, no pooling": {"pooling": False}}
     yield "environment", "optimal return", *learners
-    for name, count in {"Taxi-v4": 100, "FrozenLake8x8-v1": 20, "CliffWalkingSlippery-v1": 20}.items():
+    for name, count in {
+        "Taxi-v4": 100,
+        "FrozenLake8x8-v1": 20,
+        "CliffWalkingSlippery-v1": 20,
+    }.items():
         solution, limit = ol.solve(gym.make(name), 0.999), gym.spec(name).max_episode_steps or 1000
         best, cells = solution.evaluate(solution.policy, limit).episode_return, []
         for who, settings in learners.items():
             needed = []
             for seed in seeds:
                 mentors = [solution.episodes(count, seed, limit)] if who == "guided" else []
-                learner, earned = ol.Learner(gym.make(name), mentors, seed=seed, **settings), -math.inf
+                learner, earned = (
+                    ol.Learner(gym.make(name), mentors, seed=seed, **settings),
+                    -math.inf,
+                )
                 while earned < best - 0.05 * abs(best) and learner.steps < 50_000:
                     learner.learn(max(50, learner.steps // 10))
                     earned = solution.evaluate(learner.act, limit).episode_return
@@ -234,7 +244,9 @@ def control(options, seeds):
     for name, rule in RULES.items():
         env, rows = gym.make(name), []
         for seed in seeds:
-            episodes, totals = zip(*(play(env, rule, 10 * seed + at) for at in range(10)), strict=True)
+            episodes, totals = zip(
+                *(play(env, rule, 10 * seed + at) for at in range(10)), strict=True
+            )
             learner, alone = (ol.Learner(gym.make(name), m, seed=seed) for m in ([episodes], []))
             rows.append([np.mean(totals)])
             for who, steps in ((learner, 5000), (learner, 45_000), (alone, 50_000)):

@@ -1,7 +1,6 @@
-"""The speed of learning the task. Mentors are synthetic, and the learner is not given the reward."""
+"""The speed of learning. Mentors are synthetic, and the learner is not given the reward."""
 
 import contextlib
-import importlib.util
 import math
 
 import gymnasium as gym

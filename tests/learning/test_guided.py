@@ -46,7 +46,7 @@ def test_pooling_and_optimism_each_matter(part):
 
 
 def test_the_pool_is_the_body_even_among_walls():
-    env = ol.GridWorld(obstacles(20, 2), "skew", noise=0.2)
+    env = ol.GridWorld(ol.Layout(rooms(20, 2).blocked), "skew", noise=0.2, goal=(10, 10))
     learner = ol.Learner(env)
     learner.learn(30_000)
     memory = learner._memory
@@ -132,6 +132,17 @@ def test_gymnasiums_tabular_tasks(name, count, steps, mentor):
     learner.learn(steps)
     best, own = (solution.evaluate(how, 200).episode_return for how in (solution.act, learner.act))
     assert own == pytest.approx(best, rel=0.05)
+
+
+def test_walls_met_with_one_passenger_are_known_with_another(mentor):
+    env = gym.make("Taxi-v4")
+    solution, shown, returns = ol.solve(env), [mentor(env, 100)], []
+    for seed in range(5):
+        learner = ol.Learner(env, shown, seed=seed)
+        learner.learn(500)
+        assert learner._memory.states["visited"].sum() < 300  # of 400
+        returns.append(solution.evaluate(learner.act, 200).episode_return)
+    assert np.median(returns) >= 0.95 * solution.episode_return
 
 
 @pytest.mark.parametrize(("name", "least"), [("MountainCar-v0", -130), ("CartPole-v1", 400)])

@@ -141,14 +141,17 @@ def test_a_live_mentor_is_seen_only_as_it_goes(mentor):
 
 
 def test_feasibility_testing_ends_the_lock_up(drawn):
-    env, path = ol.GridWorld(drawn("S.#.G", ".....", ".....")), [(col, 0) for col in range(5)]
+    env, path = (
+        ol.GridWorld(drawn("S.#.G", "..#..", "..#..", ".....")),
+        [(col, 0) for col in range(5)],
+    )
     goals = [
-        ol.Learner(env, [[path] * 50], "implicit", feasibility=on, confidence=False)
+        ol.Learner(env, [[path] * 50], "implicit", feasibility=on, confidence=False, exploration=0)
         .learn(5000)
         .reached.sum()
         for on in (False, True)
     ]
-    assert goals[0] < 50 < 500 < goals[1]
+    assert 10 * goals[0] < 400 < goals[1]
 
 
 @both

@@ -18,7 +18,7 @@ _SLOT = 9  # words for each array: Numba's own description of one with up to two
 
 
 class Bundle:
-    """A frozen dataclass of contiguous arrays derives from this, and is then given to `register`."""
+    """The base of a frozen dataclass of contiguous arrays, which is then given to `register`."""
 
     _numba_type_: ClassVar[Any]
 

@@ -83,6 +83,7 @@ ACTION = _record(
 )
 EFFECT = _record(
     shift="i8",  # the change of key
+    period="i8",  # guided: the length of the rows that it moves along, if keys are laid out in rows
     open="f8",  # guided: the share of its links that are open, of those that lead to floor
     allowed="f8",  # guided: the share of states where the mask lets it be attempted
     gain="f8",  # guided: scratch for a backup
@@ -101,6 +102,7 @@ RULES = _record(  # the settings, and what guided's reviews derive from the data
     floor_unseen="f8",  # the share of states that can be entered, where no mentor was
     floor_watched="f8",  # and where one was
     open_shown="f8",  # the share of open links among those that a mentor took
+    open_wrapped="f8",  # and among those that would wrap round from one row to the next
     wariness="f8",  # plans rely on a link by this power of its chance
     scruple="f8",  # the steps that it costs to be wrong about what an action does
     deference="f8",  # and to do otherwise than the mentors, with no experience of doing so
@@ -141,7 +143,7 @@ _PRIORS = {
     STATE: {"floor": 0.75},
     LINK: {"doubt": 1.0},
     EFFECT: {"open": 0.95, "allowed": 1.0},
-    RULES: {"open_shown": 0.98, "floor_unseen": 0.75, "floor_watched": 0.98},
+    RULES: {"open_shown": 0.98, "open_wrapped": 0.05, "floor_unseen": 0.75, "floor_watched": 0.98},
 }
 
 

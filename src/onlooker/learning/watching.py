@@ -1,5 +1,6 @@
 """The mentors' episodes: those still to be shown, and where the others ended."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,7 +18,7 @@ DUE, MENTOR, KEY, LENGTH = range(4)
 
 @dataclass
 class Tape:
-    """`frames` are [DUE step, MENTOR, KEY, LENGTH of the episode if it ends here, or else 0].
+    """`frames` are [DUE step, MENTOR, KEY, LENGTH of an episode that ends here or 0], by DUE.
 
     `ends` are [mentor, state, length] for the episodes shown.
     """
@@ -35,16 +36,17 @@ class Tape:
             frames[:-1, KEY] = keys
             frames[np.flatnonzero(keys != NONE)[-1:], LENGTH] = len(keys)
             added.append(frames)
-        self.frames = np.concatenate(added)
+        frames = np.concatenate(added)
+        self.frames = frames[np.argsort(frames[:, DUE], kind="stable")]
 
     @property
     def next_due(self) -> int:
-        return int(self.frames[:, DUE].min(initial=NEVER))
+        return int(self.frames[0, DUE]) if len(self.frames) else NEVER
 
     def show(self, memory: Memory) -> tuple[Memory, int]:
         """Show the learner what is due. Returns its memory and the number of frames shown."""
-        due = self.frames[:, DUE] <= memory.now[0]["steps"]
-        shown, self.frames = self.frames[due], self.frames[~due]
+        due = bisect_right(self.frames[:, DUE], memory.now[0]["steps"])
+        shown, self.frames = self.frames[:due], self.frames[due:]
         for mentor in np.unique(shown[:, MENTOR]).tolist():
             keys = shown[shown[:, MENTOR] == mentor, KEY]
             for begin in range(0, len(keys), CHUNK):

@@ -26,7 +26,7 @@ def _look_ahead(memory: Memory, state: int) -> None:
                 if there.ends and not there.visited:
                     worth = max(worth, rules.curiosity * rules.novelty)
                 # A turn for the worse that has failed to happen must not put us off finding out.
-                unlikely = not (link.taken or rules.scruple) and link.doubt < UNLIKELY
+                unlikely = not link.taken and link.doubt < UNLIKELY
                 if not (unlikely and worth < memory.states[state].value):
                     effect.gain, effect.leave = link.chance * worth, link.chance
             if not (there.visited or there.sightings):

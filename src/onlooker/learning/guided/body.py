@@ -2,13 +2,10 @@
 
 `pool[action, effect]` is the chance that the action attempts that displacement. The attempt
 succeeds if the state ahead is *floor* and the link to it is *open*; otherwise the learner stays.
-Each row is then either as the pool says or a law to itself, and its `fit` is the chance of the first.
+Each row is then either as the pool says, with chance `fit`, or a law to itself.
 """
 
 import math
-
-import numpy as np
-from numpy.typing import NDArray
 
 from onlooker.learning.kernels import inlined, lean
 from onlooker.learning.memory import NONE, Memory
@@ -16,14 +13,24 @@ from onlooker.learning.memory import NONE, Memory
 SURE = 0.97  # the most that one failed attempt proves
 FREAK = 1e-4  # the chance of an outcome that the pool has no place for
 MODEST = 6  # steps aside: the most promise that one step into the unknown can credibly gain
-TESTED = 0.5  # the doubt below which a link counts as tested
-ENOUGH = 16  # tries that count toward the pool from a row that does not fit it
+ENOUGH = 16  # tries of a row that tell us much about it
+
+
+@inlined
+def wraps(memory: Memory, state: int, effect: int) -> bool:
+    """Whether a link runs off the end of one row of numbered states and on to the next."""
+    key, period = memory.states[state].key, memory.effects[effect].period
+    return bool(period and key // period != (key + memory.effects[effect].shift) // period)
 
 
 @inlined
 def _open_rate(memory: Memory, state: int, effect: int) -> float:
-    shown = memory.links[state, effect].shown
-    return float(memory.rules[0].open_shown if shown else memory.effects[effect].open)
+    rules = memory.rules[0]
+    if memory.links[state, effect].shown:
+        return float(rules.open_shown)
+    return float(
+        rules.open_wrapped if wraps(memory, state, effect) else memory.effects[effect].open
+    )
 
 
 @inlined
@@ -77,7 +84,7 @@ def weigh_floor(memory: Memory, state: int) -> None:
             if rules.exploring or there.visited:  # what is not in doubt is taken to be clear
                 link.chance = clear
             else:
-                # A step aside from the route is a fair bet. A short cut that mentors spurned is not.
+                # A step aside from the route is a fair bet; a short cut that mentors spurn isn't.
                 modest = there.promise * rules.fade**MODEST <= memory.states[source].promise
                 fair = there.sightings or (beside_route and modest and not rules.found)
                 link.chance = clear * prior * (1.0 if fair else rules.venture)
@@ -154,91 +161,3 @@ def weigh_state(memory: Memory, state: int) -> None:
         link = memory.links[state, effect]
         if link.ahead != NONE and not (link.taken and link.chance == 1):
             weigh_floor(memory, link.ahead)
-
-
-@inlined
-def _say(memory: Memory, state: int, action: int) -> float:
-    """The weight in the pool of each of a row's tries, so that no one state decides it."""
-    row = memory.rows[state, action]
-    return float(min(1.0, (1 + row.fit * ENOUGH) * ENOUGH / max(row.count, 1)))
-
-
-@lean
-def refit_pool(memory: Memory, hits: NDArray[np.float64], tries: NDArray[np.float64]) -> None:
-    """Estimate the pool from the attempts that could succeed. `hits` and `tries` start as zeros."""
-    actions, effects = memory.pool.shape
-    for at in range(memory.now[0].edges):
-        edge = memory.edges[at]
-        if edge.row < actions and edge.effect != NONE:
-            hits[edge.row, edge.effect] += edge.count * _say(memory, edge.source, edge.row)
-    for state in range(memory.now[0].states):
-        for effect in range(effects if memory.states[state].visited else 0):
-            chance = passable(memory, state, effect)
-            for action in range(actions):
-                count = memory.rows[state, action].count
-                tries[action, effect] += chance * count * _say(memory, state, action)
-    for action in range(actions):
-        for effect in range(effects):
-            memory.pool[action, effect] = hits[action, effect] / max(tries[action, effect], 1e-9)
-    for state in range(memory.now[0].states):
-        if memory.states[state].visited:
-            weigh_links(memory, state)
-
-
-@lean
-def refit_floor(memory: Memory) -> None:
-    """Estimate how often states are floor, where mentors were and elsewhere."""
-    unseen, unseen_tests, watched, watched_tests = 3.0, 4.0, 9.8, 10.0
-    for state in range(memory.now[0].states):
-        there = memory.states[state]
-        tested = there.visited
-        for effect in range(len(memory.effects)):
-            source = memory.links[state, effect].behind
-            tested |= source != NONE and memory.links[source, effect].doubt < TESTED
-        if tested and there.sightings:
-            watched, watched_tests = watched + there.floor, watched_tests + 1
-        elif tested:
-            unseen, unseen_tests = unseen + there.floor, unseen_tests + 1
-    rules = memory.rules[0]
-    rules.floor_unseen, rules.floor_watched = unseen / unseen_tests, watched / watched_tests
-
-
-@lean
-def refit_links(memory: Memory) -> None:
-    """Estimate how often links are allowed by the mask, and how often those to floor are open."""
-    shown, shown_tests = 4.9, 5.0
-    for effect in range(len(memory.effects)):
-        opened, tests, allowed, visits = 1.9, 2.0, 1.0, 1.0
-        for state in range(memory.now[0].states):
-            link, here = memory.links[state, effect], memory.states[state]
-            if link.ahead == NONE or here.ends or not here.visited:
-                continue
-            allowed, visits = allowed + (link.taken or not link.barred), visits + 1
-            there = memory.states[link.ahead]
-            if link.taken or (link.doubt < TESTED and (there.visited or there.sightings)):
-                chance = passable(memory, state, effect)
-                if link.shown:
-                    shown, shown_tests = shown + chance, shown_tests + there.floor
-                else:
-                    opened, tests = opened + chance, tests + there.floor
-        memory.effects[effect].open = opened / tests
-        memory.effects[effect].allowed = allowed / visits
-    memory.rules[0].open_shown = shown / shown_tests
-
-
-@lean
-def reweigh(memory: Memory) -> None:
-    """Apply the pool and the rules to every state, and see how widely each action fits."""
-    states = memory.now[0].states
-    for state in range(states):
-        weigh_floor(memory, state)
-    for action in range(memory.rules[0].actions):
-        odd = 0
-        for state in range(states if len(memory.effects) else 0):
-            if memory.rows[state, action].count:
-                odd += evidence(memory, state, action) < -2.5
-        record = memory.actions[action]
-        telling = min(record.tried, record.moved + 0.1 * record.tried + odd)
-        record.fit = max(0.0, 1 - (odd + 0.5) / (telling + 0.5)) if len(memory.effects) else 0.0
-        for state in range(states):
-            weigh_row(memory, state, action)

@@ -2,8 +2,8 @@
 
 Cells are too coarse to show what one action does, so there the body is learnt from the numbers
 themselves: a regression from an observation and an action to the change that follows. It names the
-action behind each of a mentor's steps, and a second regression then says what mentors would
-do anywhere. Copying and planning take turns, and the one with the better returns gets most episodes.
+action behind each of a mentor's steps, and a second regression then says what mentors would do
+anywhere. Copying and planning take turns, and the one with the better returns gets most episodes.
 """
 
 from collections.abc import Iterable, Sequence

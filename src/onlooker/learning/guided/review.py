@@ -1,4 +1,4 @@
-"""Now and then the guided learner takes stock: of its body, its rewards, its mentors, its budget."""
+"""Now and then the guided learner takes stock of its body, rewards, mentors and budget."""
 
 import math
 from copy import deepcopy
@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.learning.guided.body import refit_floor, refit_links, refit_pool, reweigh
 from onlooker.learning.guided.effects import adopt_effects, widen
+from onlooker.learning.guided.places import find_rows, share_walls
 from onlooker.learning.guided.planning import SMALL_WORK, plan
 from onlooker.learning.guided.prizes import set_prizes
 from onlooker.learning.guided.promise import spread_promise
+from onlooker.learning.guided.refitting import refit_floor, refit_links, refit_pool, reweigh
 from onlooker.learning.memory import Memory
 from onlooker.learning.settings import Settings
 
@@ -56,6 +57,7 @@ class Reviewer:
         _set_scales(memory, ends, self.settings.discount)
         if self.poolable:
             memory = widen(adopt_effects(memory, self.geometric), UNSEEN)
+            share_walls(memory)
         rules = memory.rules[0]
         rules["despair"] = min(rules["ending"], 0) / 2
         rules["scruple"] = rules["usual"] * (1 - rules["slip"]) ** 4
@@ -79,6 +81,8 @@ def _replan(memory: Memory, ends: NDArray[np.int64], wariness: float, hope: floa
     rules["exploring"], rules["slip"] = False, (now["slips"] + 0.5) / (now["repeats"] + 2)
     rules["wariness"] = 1 + wariness * (1 - rules["slip"]) ** 4  # luck frees a body that slips
     if len(memory.effects):
+        if memory.moves.shape[1] == 1:
+            find_rows(memory)
         refit_pool(memory, np.zeros_like(memory.pool), np.zeros_like(memory.pool))
         refit_floor(memory)
         refit_links(memory)
