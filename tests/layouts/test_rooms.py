@@ -36,19 +36,26 @@ def test_a_room_file_gives_furniture_in_metres(tmp_path):
         ("[4, 3]", "[400, 3]", "1 to 100 metres"),
         ("[4, 3]", "[4, .nan]", "at size.1"),
         ("[4, 3]", "[4, 3", "not YAML"),
-        ("tables:", "tabels:", "at tabels"),
+        ("tables:", "tabels:", "at tabels .*walls, tables"),
         ("[2, 1, 3.2, 1.6]", "[2, 1, 4.2, 1.6]", r"table at \[2.0, 1.0, 4.2, 1.6\]"),
         ("[2, 1, 3.2, 1.6]", "[2, 1, 1.2, 0.6]", "left, top, right, bottom"),
         ("[2, 1, 3.2, 1.6]", "[2, 1, 1.0e+308, 1.6]", "inside the room"),
         ("[0.5, 0.5]", "[2.5, 1.5]", "start"),
         ("[2.5, 1.3]", "[0.5, 2.9]", "on a table or on the floor"),
-        (ROOM, "just words", "top level"),
+        (ROOM, "just words", "no entries"),
+        ("radiators:", "tables:", "'tables' again on line 7"),
+        ("unique:", "unique:\n  door: [1, 0, 2, 0.05]", "'door' again"),
     ],
 )
 def test_a_faulty_room_file_is_refused_with_the_cause(tmp_path, good, bad, message):
     (tmp_path / "bad.room").write_text(ROOM.replace(good, bad))
     with pytest.raises(ol.InputError, match=message):
         read_room(tmp_path / "bad.room")
+
+
+def test_an_entry_may_be_empty_and_a_name_may_be_a_number(tmp_path):
+    (tmp_path / "a.room").write_text(ROOM.replace("door", "101") + "cupboards:\n")
+    assert [thing.name for thing in read_room(tmp_path / "a.room").things] == ["", "", "101"]
 
 
 def test_a_written_room_reads_back_the_same(tmp_path):

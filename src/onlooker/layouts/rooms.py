@@ -107,14 +107,13 @@ def write_room(room: Layout, path: PathLike) -> None:
 
 
 def _read_fields(path: PathLike) -> dict[str, Any]:
-    import yaml
     from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 
     Point = tuple[FiniteFloat, FiniteFloat]
     Box = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 
     class RoomFile(BaseModel, extra="forbid"):
-        format: Literal[1]
+        format: Literal["1"]
         size: Point
         start: Point
         treasure: Point | None = None
@@ -125,13 +124,39 @@ def _read_fields(path: PathLike) -> dict[str, Any]:
         unique: dict[str, Box] = Field(default_factory=dict)
 
     try:
-        return dict(RoomFile.model_validate(yaml.safe_load(read_text(path, limit=1 << 20))))
-    except yaml.YAMLError as error:
-        cause = " ".join(str(error).split())
-        raise InputError(f"{path} is not YAML ({cause}); mend that line.") from None
+        return dict(RoomFile.model_validate(_read_entries(path)))
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, first["loc"])) or "the top level"
+        where = ".".join(map(str, first["loc"]))
+        cause = first["msg"]
+        if first["type"] == "extra_forbidden":
+            cause = f"the entries are {', '.join(RoomFile.model_fields)}"
         raise InputError(
-            f"{path} is not a room at {where} ({first['msg']}); see docs/treasure-hunt.md."
+            f"{path} is not a room at {where} ({cause}); see docs/treasure-hunt.md."
         ) from None
+
+
+def _read_entries(path: PathLike) -> dict[str, Any]:
+    """The entries that are not left empty. All values are text, so `no` stays a name."""
+    import yaml
+
+    class Loader(yaml.BaseLoader):
+        def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+            seen = set()
+            for key, _ in node.value:  # YAML itself would keep the last, and say nothing
+                if (name := str(key.value)) in seen:
+                    raise InputError(
+                        f"{path} has {name!r:.40} again on line {key.start_mark.line + 1}; "
+                        "join the two, or rename one."
+                    )
+                seen.add(name)
+            return super().construct_mapping(node, deep)
+
+    try:
+        entries = yaml.load(read_text(path, limit=1 << 20), Loader)
+    except (yaml.YAMLError, RecursionError) as error:
+        cause = " ".join(str(error).split())
+        raise InputError(f"{path} is not YAML ({cause}); mend that line.") from None
+    if not isinstance(entries, dict):
+        raise InputError(f"{path} has no entries; a room needs a format, a size and a start.")
+    return {key: value for key, value in entries.items() if value}
