@@ -247,3 +247,40 @@ def test_a_treasure_on_a_table_is_found_only_by_sweeping(hand, found):
     assert any(env.step((m.FOLLOW + 1, m.HANG, hand))[2] for _ in range(400)) == found
     with pytest.raises(ol.InputError, match="not an action"):
         env.step((11, 0, 0))
+
+
+def test_a_hand_lost_from_view_is_not_a_touch(logs):
+    hands = logs[0].hands.copy()
+    hands[200:260, 0] = np.nan
+    log = read_log(replace(logs[0], hands=hands))
+    assert not (log.primitive("left_on_side")[200:260] == 1).any()
+    whole = read_log(logs[0])
+    assert np.array_equal(log.situation[:200], whole.situation[:200], equal_nan=True)
+
+
+def test_a_room_drawn_with_y_up_is_felt_the_same(logs):
+    log, room = logs[1], logs[1].layout
+
+    def flip(points):
+        return np.multiply(points, [1, -1])
+
+    boxes = [flip(np.reshape(thing.box, (2, 2))).ravel()[[0, 3, 2, 1]] for thing in room.things]
+    things = tuple(replace(t, box=tuple(box)) for t, box in zip(room.things, boxes, strict=True))
+    other = replace(room, y_up=True, things=things, start=tuple(flip(room.start)), goals=())
+    turned = replace(
+        log, xy=flip(log.xy), hands=flip(log.hands), heading=-log.heading, layout=other
+    )
+    body = HandedWalker()
+    assert np.mean(body.record(turned).controls == body.record(log).controls) > 0.99
+
+
+def test_a_pause_keeps_the_guiding_hand_on_the_wall():
+    track = run(ROOM, [(m.FOLLOW, m.HANG, m.HANG)] * 20 + [(m.STAND, m.HANG, m.HANG)] * 20)
+    assert flags(read_log(track)) >= {"obstacle", "left_on_side"}
+
+
+@pytest.mark.parametrize("side", [0, 1])
+def test_turning_away_is_from_the_side_that_the_obstacle_is_on(side):
+    track = run(ROOM, [(m.FOLLOW + side, m.HANG, m.HANG)] * 8 + [(m.TURN_AWAY, 0, 0)] * 5)
+    turns = np.diff(np.unwrap(track.heading))[-5:]
+    assert turns == pytest.approx(np.full(5, 0.45 * (1 - 2 * side)), abs=0.15)

@@ -124,6 +124,7 @@ class HandedWalker:
             allowed[:, FOLLOW + side :: 2] = (log.primitive(name) == 1)[:, None]
         turning_away = np.roll(controls[:, 0], 1) == TURN_AWAY
         allowed[:, TURN_AWAY] = (log.primitive("obstacle") == 1) | turning_away
+        allowed |= controls[:, :1] == np.arange(WAYS)  # a movement may be begun a step early
         ways = np.zeros((len(controls), WAYS, 0), dtype=np.float32)
         return Recording(log.situation, ways, allowed, log.poses, controls, log.found)
 

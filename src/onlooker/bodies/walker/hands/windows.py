@@ -24,7 +24,7 @@ def steady(values: NDArray[np.int64], reach: int) -> NDArray[np.int64]:
 def bout_lengths(values: NDArray[np.generic]) -> NDArray[np.int64]:
     """At each step, the length of the run of equal values that it is in."""
     bouts = np.cumsum(np.append(False, values[1:] != values[:-1]))
-    return np.bincount(bouts)[bouts]
+    return np.asarray(np.bincount(bouts)[bouts])
 
 
 def carried(values: NDArray[np.int64], over: NDArray[np.bool_]) -> NDArray[np.int64]:
