@@ -47,7 +47,9 @@ def measure(
     def runs_of(searcher: str, group: str) -> Iterator[Track]:
         for index, room in enumerate(rooms[group]):
             if searcher == PEOPLE:  # they take turns, so ten seeds send each into every room
-                yield demonstrate(names[(seed + index) % len(names)], room, SECONDS, seed, False)
+                yield demonstrate(
+                    names[(seed + index + 3) % len(names)], room, SECONDS, seed, False
+                )
             else:
                 yield from strategies[searcher].simulate(
                     room, seconds=SECONDS, runs=RUNS, seed=100 * seed + index, until_goal=False
@@ -110,7 +112,13 @@ def claims(runs: pd.DataFrame) -> list[Claim]:
             "% of runs",
             np.mean,
         ),
-        at_least("Every run does.", at(ALL_TABLES, 11), 100, "% of runs", np.mean),
+        at_least(
+            "Every run reaches all the tables in 11 minutes.",
+            at(ALL_TABLES, 11),
+            100,
+            "% of runs",
+            np.mean,
+        ),
         *(
             at_most(
                 f"It does as well in the unseen rooms, to {MARGIN} points: {what} in {minute} "

@@ -37,6 +37,7 @@ class Demonstrator:
 
     def log(self, name: str, room: Layout, seed: int, seconds: float = MEAN_HUNT) -> Track:
         """Carry out the plan, and note what an observer would see."""
+        assert room.start is not None
         rng = random.Random(f"{name} {room.name} {seed}")
         person = Person(room, complex(*room.start), rng)
         script = self.plan(Searcher(person, self.habits))

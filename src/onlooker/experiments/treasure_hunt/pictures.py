@@ -89,6 +89,7 @@ def _durations(runs: pd.DataFrame) -> Figure:
         plot_range(recovery.MINUTES, band(errors.T), what, left)
     left.set(xscale="log", xlabel="minutes of log", ylabel="error, %", ylim=(0, None))
     left.set_xticks(recovery.MINUTES, list(map(str, recovery.MINUTES)))
+    left.minorticks_off()
     left.set_title("Recovering a known strategy", size="medium")
     left.legend(frameon=False)
     _plot_variants(runs, "distance", "steps from the demonstrators' mean durations", middle)

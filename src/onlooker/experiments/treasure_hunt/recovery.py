@@ -67,7 +67,7 @@ def claims(runs: pd.DataFrame) -> list[Claim]:
         recovered = (
             f"A known strategy's {what} are recovered to {most}% from {MINUTES[-1]} minutes."
         )
-        closer = f"They are closer than from {MINUTES[0]} minutes."
+        closer = f"Its {what} are closer than from {MINUTES[0]} minutes."
         found += [
             at_most(recovered, most_data, most, unit),
             undercuts(closer, most_data, least_data, unit),
