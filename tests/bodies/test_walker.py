@@ -248,6 +248,14 @@ def test_a_trial_stopped_at_the_goals_edge_counts_as_found(swimmer):
     assert [each.found for each in ends] == [len(ends[0].controls) - 1, None]
 
 
+def test_runs_find_a_goal_from_as_far_as_their_subjects_did(swims):
+    strolls = [stroll(corridor(goal=[(256, 40)])) for _ in range(3)]  # they end 4 short of its edge
+    body = Walker.fit(swims + strolls, SIGHT)
+    assert body.goal_margin * body.stride == pytest.approx(4, abs=0.01)
+    passing = [body.record(stroll(corridor(goal=[(150, y)]))).found for y in (49, 51)]
+    assert [each is not None for each in passing] == [True, False]
+
+
 def test_a_users_primitive_is_fitted_and_run():
     field, random = ol.Layout(np.zeros((200, 200), bool), cell_size=10.0), np.random.default_rng(0)
     tracks = []

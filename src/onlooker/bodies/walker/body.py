@@ -38,7 +38,7 @@ from onlooker.bodies.walker.terrain import (
     terrain_of,
     to_terrain,
 )
-from onlooker.bodies.walker.tracing import trace
+from onlooker.bodies.walker.tracing import TOUCHING, trace
 from onlooker.bodies.walker.variables import SITUATION, WAY_VARIABLES
 from onlooker.bodies.walker.walk import BERTHS, SELF, Walk, advance
 from onlooker.errors import InputError
@@ -48,7 +48,7 @@ from onlooker.tracks.track import Track
 
 PLACE = 0.5  # strides across
 CLOSE = np.linspace(0.015, 0.2, BERTHS)  # the quantiles of wall distance that serve as berths
-WIDEST_BERTH = 0.15  # strides
+WIDEST = np.linspace(0.08, 0.3, BERTHS)  # strides; any wider berth is for the rules to state
 MOST_STRIDES = 2_000_000  # in one fit; each takes about 4 kB
 
 
@@ -60,11 +60,14 @@ class Walker:
     tick: float  # seconds between samples
     stride: float  # the length of most subjects' full stride
     berths: tuple[float, ...]  # the subjects' closest approaches to walls, in strides
+    goal_margin: float  # how far short of a round goal's edge trials were stopped, in strides
     repertoire: Repertoire
     kind: Literal["walker"] = "walker"
 
     def __post_init__(self) -> None:
-        sound = len(self.berths) == BERTHS and all(0 <= each <= 1 for each in self.berths)
+        sound = len(self.berths) == BERTHS and all(
+            0 <= each <= 1 for each in (*self.berths, self.goal_margin)
+        )
         if not (sound and 0 < self.tick < 1e12 and 0 < self.stride < 1e12):
             raise InputError("The walker's measures are damaged; fit the strategy again.")
 
@@ -80,7 +83,14 @@ class Walker:
             )
         cuts = [cut_strides(clock_of(t), points_of(t), tick, ticks, stride) for t in tracks]
         repertoire = Repertoire.gather(cuts)
-        return cls(senses, tick, stride, _berths(tracks, cuts, stride), repertoire)
+        return cls(
+            senses,
+            tick,
+            stride,
+            _berths(tracks, cuts, stride),
+            _goal_margin(tracks, stride),
+            repertoire,
+        )
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -168,6 +178,7 @@ class Walker:
             goals=as_points(to_terrain(layout, np.reshape(layout.goals, (-1, 2)))),
             unfound=np.ones(len(layout.goals), bool),
             goal_radius=float(layout.goal_radius or 0),
+            goal_margin=self.goal_margin * self.stride if layout.goal_radius else 0.0,
             pace=float(pace),
             stride=float(self.stride),
             seconds=float(self.step_seconds),
@@ -195,7 +206,19 @@ def _berths(tracks: Sequence[Track], cuts: Sequence[Strides], stride: float) -> 
         moving = np.repeat(cut.whole & (way_of(cut.shapes) > 0), cut.shapes.shape[1])
         gaps.append(clearances(layout_of(track), cut.points[1:][moving]))
     near = np.quantile(np.concatenate(gaps), CLOSE) if any(map(len, gaps)) else 0 * CLOSE
-    return tuple(np.minimum(near / stride, WIDEST_BERTH).round(4).tolist())
+    return tuple(np.minimum(near / stride, WIDEST).round(4).tolist())
+
+
+def _goal_margin(tracks: Sequence[Track], stride: float) -> float:
+    """Trials are often stopped as the subject touches the goal, before its centre is on it."""
+    gaps = []
+    for track in tracks:
+        layout = layout_of(track)
+        if layout.goals and layout.goal_radius and track.seen.any():
+            distances = np.hypot(*(layout.goals - track.xy[track.seen][-1]).T)
+            gaps.append((distances.min() - layout.goal_radius) / stride)
+    short = [max(gap, 0) for gap in gaps if gap < TOUCHING]
+    return round(float(np.quantile(short, 0.75)), 4) if len(short) > max(len(gaps) / 4, 2) else 0.0
 
 
 def _bridged(points: Floats, seen: Floats) -> Floats:

@@ -15,7 +15,6 @@ from onlooker.bodies.walker.strides import (
     JUMP,
     MOST_TICKS,
     PAUSED,
-    STILL,
     WAYS,
     Integers,
     Strides,
@@ -48,7 +47,7 @@ class Repertoire:
 
     ticks: int
     paces: tuple[float, ...] = field(repr=False)  # of subjects, in the layout's unit a stride
-    halting: tuple[float, ...] = field(repr=False)  # their shares of time standing still
+    halting: tuple[float, ...] = field(repr=False)  # of the same subjects
     counts: tuple[int, ...] = field(repr=False)  # [way, manner, ending]; strides recorded
     kept: tuple[int, ...] = field(repr=False)  # the same; strides in `moves`
     moves: tuple[int, ...] = field(repr=False)  # [shape, tick, 2]
@@ -91,7 +90,7 @@ class Repertoire:
         return cls(shapes.shape[1], *(tuple(column.tolist()) for column in columns))
 
     def manner(self, halting: float) -> int:
-        """The manner of someone who stands still for this share of the time."""
+        """The manner of someone who halts this much."""
         return int(self._limits.searchsorted(halting))
 
     @cached_property
@@ -121,9 +120,9 @@ class Repertoire:
 
 
 def halting_of(track: Strides) -> float:
-    """The share of its time that a subject stands still."""
+    """The share of full speed that a subject gives up, by standing still or going slowly."""
     moves = track.shapes[track.whole]
-    return float(np.mean(abs(moves) * moves.shape[1] <= STILL)) if len(moves) else 0.0
+    return float(np.mean(np.maximum(1 - abs(moves) * moves.shape[1], 0))) if len(moves) else 0.0
 
 
 def _endings_before(track: Strides) -> Integers:

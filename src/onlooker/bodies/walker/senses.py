@@ -104,7 +104,9 @@ def _take_bearings(walk: Walk) -> None:
 def _describe_situation(walk: Walk, out: Readings) -> None:
     me = walk.me[0]
     now, here = me["now"], me["here"]
-    out[v.WALL] = _strides(walk, me["wall"] if walk.sees else min(me["wall"], REACH * walk.stride))
+    wall = _strides(walk, me["wall"] if walk.sees else min(me["wall"], REACH * walk.stride))
+    me["kept"] += (wall - me["kept"]) / (now + 1)
+    out[v.WALL], out[v.KEPT] = wall, me["kept"]
     out[v.ROOM] = _room(walk, here, me["heading"])
     out[v.STANDING] = (now - me["moved_at"]) * walk.seconds
     out[v.GOING] = (now - me["halted_at"]) * walk.seconds
@@ -165,8 +167,9 @@ def _describe_goal(walk: Walk, way: int, heading: complex, out: Readings) -> Non
     for tick in range(walk.paths.shape[1]):
         least = min(least, length(goal - closest(point, walk.paths[way, tick], goal)))
         point = walk.paths[way, tick]
+    miss = least - walk.goal_radius - walk.goal_margin
     out[v.GOALWARD] = _strides(walk, length(goal - me["here"]) - length(goal - point))
-    out[v.OFF_GOAL], out[v.BY_GOAL] = _off(heading, goal - point), _strides(walk, least)
+    out[v.OFF_GOAL], out[v.BY_GOAL] = _off(heading, goal - point), _strides(walk, miss)
     out[v.TO_GOAL] = _off(me["heading"], goal - point) - out[v.OFF_GOAL]
 
 

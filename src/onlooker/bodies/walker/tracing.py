@@ -17,7 +17,7 @@ from onlooker.bodies.walker.walk import Walk, advance
 from onlooker.jit import kernel
 
 SLICE = 1000  # strides in one call of the kernel, so that Ctrl-C is heard
-TOUCHING = 0.25  # strides from a goal's edge
+TOUCHING = 0.5  # strides from a goal's edge, within which a track that ends has found it
 
 
 def trace(walk: Walk, cut: Strides, points: Floats, pose_size: int) -> Recording:
@@ -76,7 +76,6 @@ def _follow(
 
 
 def _is_by_last_goal(walk: Walk) -> bool:
-    """Trials are often stopped as the subject touches the goal, before its centre is on it."""
     left = walk.goals[walk.unfound]
     near = walk.goal_radius + TOUCHING * walk.stride
     return len(left) == 1 and bool(abs(left[0] - walk.me["here"][0]) <= near)

@@ -16,6 +16,7 @@ SPEEDS = (5, 15, 30, 50, 60, 70, 80, 90, 95, 110, 130, 160)
 
 SITUATION = (
     Variable("wall", "the nearest wall is {} strides away", cuts=GAPS),
+    Variable("kept", "so far it has kept {} strides from walls on average", cuts=GAPS),
     Variable("room", "the way ahead is clear for {} strides", cuts=RUNS),
     Variable("standing", "it has stood still for {} s"),
     Variable("going", "it has kept up full speed for {} s"),
@@ -27,7 +28,7 @@ SITUATION = (
     Variable("goal", "the goal is {} strides away", cuts=RUNS),
 )
 (
-    WALL, ROOM, STANDING, GOING, TURNED, STALE, ELAPSED, NOTHING_NEW, OPENING, GOAL,
+    WALL, KEPT, ROOM, STANDING, GOING, TURNED, STALE, ELAPSED, NOTHING_NEW, OPENING, GOAL,
 ) = range(len(SITUATION))  # fmt: skip
 
 WAY_VARIABLES = (

@@ -11,7 +11,7 @@ from onlooker.bodies.walker.places import Places, place_at
 from onlooker.bodies.walker.plane import Points, closest, dot, inner, length, turn_of, unit
 from onlooker.bodies.walker.repertoire import Stock
 from onlooker.bodies.walker.strides import FULL, PAUSED
-from onlooker.bodies.walker.terrain import Terrain
+from onlooker.bodies.walker.terrain import Terrain, passable
 
 BERTHS = 8
 TURNED_BACK = -0.5  # a cosine
@@ -24,6 +24,7 @@ SELF = np.dtype([
     ("lately", complex),  # where it has been of late
     ("winding", float),  # how many degrees it has turned of late, to the right
     ("wall", float),  # the distance to the nearest
+    ("kept", float),  # its mean so far, in strides
     ("goal", int),  # the nearest still to find, or -1 if there is none or it is not known
     ("leads", int), ("main_lead", int), ("all_seen", int), ("ending", int),
     ("now", int), ("turned_at", int),
@@ -47,6 +48,7 @@ class Walk(NamedTuple):
     goals: Points
     unfound: NDArray[np.bool_]  # [goal]
     goal_radius: float  # 0 where a goal is its cell
+    goal_margin: float  # from how far beyond its radius a goal is found
     pace: float  # this subject's full stride
     stride: float  # most subjects' full stride: the unit of distances
     seconds: float  # in a stride
@@ -92,11 +94,24 @@ def _go(walk: Walk, end: complex) -> bool:
     for goal in range(len(walk.goals)):
         if walk.unfound[goal]:
             nearest = closest(me["here"], end, walk.goals[goal])
-            if _is_on_goal(walk, nearest - walk.goals[goal]):
-                walk.unfound[goal], found, stop = False, True, nearest
+            reached = _reach_out(walk, nearest, walk.goals[goal])
+            if _is_on_goal(walk, reached - walk.goals[goal]):
+                walk.unfound[goal], found, stop = False, True, reached
         left |= walk.unfound[goal]
     me["here"] = stop if found and not left else end
     return found and not left
+
+
+@inner
+def _reach_out(walk: Walk, point: complex, goal: complex) -> complex:
+    """The goal's edge, if that is within the margin and in the clear; otherwise the point."""
+    here, gap = walk.me[0]["here"], length(point - goal) - walk.goal_radius
+    if not 0 < gap <= walk.goal_margin:
+        return point
+    move = goal + 0.99 * walk.goal_radius * unit(point - goal) - here
+    return (
+        here + move if passable(walk.terrain, here.real, here.imag, move.real, move.imag) else point
+    )
 
 
 @inner
