@@ -73,6 +73,14 @@ def test_runs_rest_as_much_as_their_subjects():
     assert still[1] == pytest.approx(still[0], abs=0.07)
 
 
+def test_runs_take_the_pace_of_subjects_from_a_like_place(swims):
+    lake = ol.Layout.circle((0, 0), 300)
+    quick = [replace(swim(seed, speed=30), layout=lake) for seed in range(8)]
+    strategy = ol.Strategy.fit(swims + quick, max_rules=1)
+    paces = [np.median(speeds(runs(strategy, layout))) for layout in (POOL, lake)]
+    assert paces == pytest.approx([20, 30], rel=0.05)
+
+
 def test_a_taste_for_walls_carries_over_to_another_arena(swimmer):
     hugger = ol.Strategy.fit([swim(seed, ring=(85, 95)) for seed in range(8)])
     square = ol.Layout.polygon([(-120, -120), (120, -120), (120, 120), (-120, 120)])

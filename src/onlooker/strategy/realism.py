@@ -51,7 +51,7 @@ def realism_auc(real: Sequence[Track], simulated: Sequence[Track], seed: int = 0
         np.concatenate([side[part][pick] for side, pick in zip(sides, picks, strict=True)])
         for part in (0, 1)
     )
-    groups = groups[owners % len(real)]  # a run goes with the track that it stands in for
+    groups = groups.take(owners, mode="wrap")  # a run goes with the track that it stands in for
     if count < 10 or min(len(set(groups[:count])), len(set(groups[count:]))) < 3:
         return math.nan
     is_real = np.arange(2 * count) < count

@@ -35,6 +35,7 @@ from onlooker.bodies.walker.terrain import (
     onto_floor,
     points_of,
     ray,
+    roominess,
     terrain_of,
     to_terrain,
 )
@@ -82,7 +83,7 @@ class Walker:
                 f"{MOST_STRIDES:,}; check their clock, or fit on some of them."
             )
         cuts = [cut_strides(clock_of(t), points_of(t), tick, ticks, stride) for t in tracks]
-        repertoire = Repertoire.gather(cuts)
+        repertoire = Repertoire.gather(cuts, [roominess(layout_of(track)) for track in tracks])
         return cls(
             senses,
             tick,
@@ -134,11 +135,11 @@ class Walker:
             )
         point, terrain = to_terrain(layout, start), terrain_of(layout)
         headings = random.uniform(0, math.tau) + np.arange(16) * math.tau / 16
-        views = [ray(terrain, *point, math.cos(h), math.sin(h), across) for h in headings]
-        subject = random.integers(len(self.repertoire.paces))
-        pace, halting = self.repertoire.paces[subject], self.repertoire.halting[subject]
-        heading = headings[np.argmax(views)]
-        walk = self._walk(layout, point, heading, pace, self.repertoire.manner(halting))
+        views = [
+            ray(terrain, point[0], point[1], math.cos(h), math.sin(h), across) for h in headings
+        ]
+        pace, manner = self.repertoire.draw_subject(roominess(layout), random)
+        walk = self._walk(layout, point, headings[np.argmax(views)], pace, manner)
         random.random(out=walk.luck)
         return walk
 

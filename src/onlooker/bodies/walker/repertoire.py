@@ -26,6 +26,7 @@ from onlooker.errors import InputError
 
 MANNERS = 4  # from those who halt least to those who halt most
 SUBJECTS = 100  # the paces and manners that are kept
+ALIKE = 0.2  # the log of the ratio of roominess over which places stop being alike
 MOST_SHAPES = 8000
 GRAIN = 2000  # shapes are saved in whole numbers of this part of a pace
 _CELLS = (len(WAYS), MANNERS, ENDINGS)
@@ -48,6 +49,7 @@ class Repertoire:
     ticks: int
     paces: tuple[float, ...] = field(repr=False)  # of subjects, in the layout's unit a stride
     halting: tuple[float, ...] = field(repr=False)  # of the same subjects
+    rooms: tuple[float, ...] = field(repr=False)  # the roominess of their layouts
     counts: tuple[int, ...] = field(repr=False)  # [way, manner, ending]; strides recorded
     kept: tuple[int, ...] = field(repr=False)  # the same; strides in `moves`
     moves: tuple[int, ...] = field(repr=False)  # [shape, tick, 2]
@@ -55,8 +57,8 @@ class Repertoire:
     def __post_init__(self) -> None:
         sound = (
             1 <= self.ticks <= MOST_TICKS
-            and 0 < len(self.paces) == len(self.halting)
-            and all(0 < pace < 1e12 for pace in self.paces)
+            and 0 < len(self.paces) == len(self.halting) == len(self.rooms)
+            and all(0 < length < 1e12 for length in self.paces + self.rooms)
             and all(0 <= share <= 1 for share in self.halting)
             and len(self.counts) == len(self.kept) == np.prod(_CELLS)
             and all(0 <= few <= n < 1e12 for few, n in zip(self.kept, self.counts, strict=True))
@@ -67,8 +69,9 @@ class Repertoire:
             raise InputError("The walker's strides are damaged; fit the strategy again.")
 
     @classmethod
-    def gather(cls, tracks: Sequence[Strides]) -> Self:
+    def gather(cls, tracks: Sequence[Strides], rooms: Sequence[float]) -> Self:
         """Count all whole strides and keep a sample, which favours the rarer kinds."""
+        rooms = [room for room, track in zip(rooms, tracks, strict=True) if track.whole.any()]
         tracks = [track for track in tracks if track.whole.any()]
         if not tracks:
             raise InputError("No track holds a whole stride between its gaps; give longer tracks.")
@@ -86,8 +89,16 @@ class Repertoire:
         rank = np.arange(len(cells)) - np.repeat(np.cumsum(counts) - counts, counts)
         moves = np.rint(as_pairs(shapes[order[rank < np.repeat(kept, counts)]]) * GRAIN).astype(int)
         paces = np.array([track.pace for track in tracks])
-        columns = paces[subjects], halting[subjects], counts, kept, moves.ravel()
-        return cls(shapes.shape[1], *(tuple(column.tolist()) for column in columns))
+        columns = paces[subjects], halting[subjects], np.array(rooms)[subjects]
+        tables = *columns, counts, kept, moves.ravel()
+        return cls(shapes.shape[1], *(tuple(table.tolist()) for table in tables))
+
+    def draw_subject(self, room: float, random: np.random.Generator) -> tuple[float, int]:
+        """The pace and manner of a subject, most likely one from a place about as roomy."""
+        rooms = np.log(self.rooms)
+        unlike = ((rooms - np.clip(np.log(room), rooms.min(), rooms.max())) / ALIKE) ** 2 / 2
+        subject = np.argmax(random.gumbel(size=len(rooms)) - unlike)
+        return self.paces[subject], self.manner(self.halting[subject])
 
     def manner(self, halting: float) -> int:
         """The manner of someone who halts this much."""

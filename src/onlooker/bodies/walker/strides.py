@@ -64,7 +64,7 @@ class Strides:
     @cached_property
     def whole(self) -> NDArray[np.bool_]:
         """Which strides have a shape, and follow one: after a gap, the turn is not known."""
-        known = np.isfinite(self.shapes).all(axis=1)
+        known = np.isfinite(self.shapes.sum(axis=1))
         return np.asarray(known & np.append(True, known[:-1]))
 
 

@@ -44,6 +44,15 @@ def terrain_of(layout: Layout) -> Terrain:
     return Terrain(blocked, distances, float(layout.cell_size), spacing)
 
 
+@functools.lru_cache(maxsize=32)
+def roominess(layout: Layout) -> float:
+    """The mean distance from the floor to a wall."""
+    distances = terrain_of(layout).distances
+    return (
+        float(distances[distances > 0].mean(dtype=float)) if distances.any() else layout.cell_size
+    )
+
+
 def to_terrain(layout: Layout, xy: ArrayLike) -> NDArray[np.float64]:
     """Positions (..., 2) in the terrain's frame."""
     return layout.to_raster(xy) * layout.cell_size

@@ -4,6 +4,8 @@ The stride that was really made takes the place of the offer for its way, so the
 tell it from strides that could have been made.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,8 +37,8 @@ def trace(walk: Walk, cut: Strides, points: Floats, pose_size: int) -> Recording
         np.empty((count, pose_size)),
     )
     arrived = np.zeros(count, bool)
+    series: list[NDArray[Any]] = [ways, paths, outlines, headings, luck, arrived, *percepts]
     for first in range(0, count, SLICE):
-        series = ways, paths, outlines, headings, luck, arrived, *percepts
         _follow(walk, *(each[first : first + SLICE] for each in series))
     arrived[-1] |= _is_by_last_goal(walk)
     found = min(int(arrived.argmax()) + 1, count - 1) if arrived.any() else None
