@@ -47,11 +47,9 @@ def realism_auc(real: Sequence[Track], simulated: Sequence[Track], seed: int = 0
     count = min(MOST_WINDOWS, *(len(owners) for _, owners in sides))
     groups = subjects if subjects.max() >= 4 else np.arange(len(real))
     picks = [random.permutation(len(owners))[:count] for _, owners in sides]
-    table, owners = (
-        np.concatenate([side[part][pick] for side, pick in zip(sides, picks, strict=True)])
-        for part in (0, 1)
-    )
-    groups = groups.take(owners, mode="wrap")  # a run goes with the track that it stands in for
+    table = np.concatenate([side[0][pick] for side, pick in zip(sides, picks, strict=True)])
+    owners = np.concatenate([side[1][pick] for side, pick in zip(sides, picks, strict=True)])
+    groups = groups[owners % len(real)]  # a run goes with the track that it stands in for
     if count < 10 or min(len(set(groups[:count])), len(set(groups[count:]))) < 3:
         return math.nan
     is_real = np.arange(2 * count) < count
