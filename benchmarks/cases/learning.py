@@ -1,6 +1,7 @@
 """The speed of learning. Mentors are synthetic, and the learner is not given the reward."""
 
 import contextlib
+import importlib.util
 import math
 
 import gymnasium as gym
@@ -74,7 +75,49 @@ def case_taxi(scale, data):
 def case_near_optimal(scale, data):
     """From nothing to near-optimal, 25x25"""
     env, mentors, length = _lesson(generate.open_field(round(25 * scale**0.5)))
-    return {"onlooker": _until_near_optimal(env, mentors, length)}
+    runs = {"onlooker": _until_near_optimal(env, mentors, length)}
+    if scale == 1 and importlib.util.find_spec("rlberry_scool"):
+        runs["rlberry-scool Q-learning"] = _q_learning(env, length)
+    return runs
+
+
+class _Numbered(gym.Wrapper):
+    """For Q-learning: numbered states, and a cost for each step, which makes it explore."""
+
+    def __init__(self, env, length):
+        super().__init__(env)
+        self.observation_space = gym.spaces.Discrete(env.layout.blocked.size)
+        self.allowed, self.steps, self.goals = 12 * length, 0, [0]
+
+    def reset(self, **options):
+        self.env.reset(**options)
+        return self.env.state, {}
+
+    def step(self, action):
+        ended = self.env.step(action)[2]
+        self.steps += 1
+        if ended:
+            self.goals.append(self.steps)
+            if len(self.goals) > 10 and self.steps - self.goals[-11] <= self.allowed:
+                raise StopIteration
+        return self.env.state, -1.0, ended, False, {}
+
+
+def _q_learning(env, length):
+    """It pins an older Gymnasium, so install it, and what it imports, with `pip --no-deps`."""
+    gym.logger.set_level = lambda level: None
+    from rlberry_scool.agents.tabular_rl import QLAgent
+
+    def run():
+        agent = QLAgent(_Numbered(env, length), alpha=0.5, copy_env=False, seeder=0)
+        agent.set_writer(None)
+        agent.env.reset(seed=0)
+        with contextlib.suppress(StopIteration):
+            agent.fit(10**7)
+            raise RuntimeError("Q-learning did not get near the optimum.")
+        return 1
+
+    return run
 
 
 def _large_map(data, name):

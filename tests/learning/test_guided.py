@@ -111,6 +111,28 @@ def test_a_mentor_leads_past_a_small_prize_to_a_large_one(mentor):
     assert np.median(ol.Learner(env, [mentor(env)]).learn(2000).returns[-10:]) == 10
 
 
+class Chain(gym.Env):
+    """It never ends. Each step at the near end pays a little, and at the far end a lot."""
+
+    observation_space, action_space = gym.spaces.Discrete(30), gym.spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.place = 0
+        return 0, {}
+
+    def step(self, action):
+        self.place = min(29, max(0, self.place + 2 * action - 1))
+        return self.place, {0: 0.05, 29: 1.0}.get(self.place, 0.0), False, False, {}
+
+
+@pytest.mark.parametrize(("mentors", "steps"), [([[[*range(30), 29, 29]]], 300), ([], 20_000)])
+def test_a_task_with_no_end(mentors, steps):
+    learner = ol.Learner(Chain(), mentors)
+    learner.learn(steps)
+    assert [learner.act(place) for place in range(30)] == [1] * 30
+
+
 @pytest.mark.parametrize("known", [False, True])
 def test_costly_ground_is_gone_round(known, mentor):
     rewards = np.full((9, 9), -1.0)

@@ -51,6 +51,8 @@ class Learner:
     settings: any other field of `Settings`.
     """
 
+    _memory: Memory
+
     def __init__(
         self,
         env: gym.Env[Any, Any],

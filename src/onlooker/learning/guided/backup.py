@@ -51,7 +51,8 @@ def _predicted(memory: Memory, state: int, action: int) -> float:
             leave += memory.pool[action, effect] * memory.effects[effect].leave
         if leave > 1:  # effects that are each sure in their own places, and here are all possible
             gain, leave = gain / leave, 1.0
-        gain += (1 - leave) * min(memory.states[state].reward - rules.wage, 0.0)
+        if not memory.states[state].ends:
+            gain += (1 - leave) * (memory.states[state].reward - rules.wage)
         gain, leave = gain * row.fit, leave * row.fit
     at = row.first if row.fit < 1 else NONE
     while at != NONE:

@@ -52,7 +52,7 @@ def widen(memory: Memory, extra: int) -> Memory:
         return memory
     now = memory.now[0]
     states = memory.states[: now["states"]]
-    seen = np.count_nonzero(states["visited"] | (states["sightings"] > 0))
+    seen = int(np.count_nonzero(states["visited"] | (states["sightings"] > 0)))
     most = min(int(memory.moves[0].prod()), state_limit(memory) // 4)
     wanted = min(most, seen * (1 + len(memory.effects)) + extra)
     if wanted > now["states"]:

@@ -6,7 +6,7 @@ action behind each of a mentor's steps, and a second regression then says what m
 anywhere. Copying and planning take turns, and the one with the better returns gets most episodes.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -49,7 +49,7 @@ class Mimic:
         self.mode, self.total = PLANNING, 0.0
         self.rescale()
 
-    def watch(self, episodes: Iterable[Sequence[Any]]) -> None:
+    def watch(self, episodes: Iterable[Iterable[Any]]) -> None:
         lost, steps = [np.nan] * self.width, [self.shown]
         for episode in episodes:
             table = np.array([lost if seen is None else self.flatten(seen) for seen in episode])

@@ -39,7 +39,8 @@ def set_prizes(memory: Memory, ends: NDArray[np.int64]) -> float:
         trust = (votes + confirmed) / (votes + confirmed + refuted)
         share = np.sqrt(meant * purpose * votes / votes.max()) * trust * untested
         share *= votes * meant * purpose >= 0.5  # or it is just where time ran out
-        share *= np.where((confirmed == 0) & (best > 0), RIVAL, 1)
+        again = 1 if states["ends"][worths.argmax()] else 1 / (1 - rules["discount"])
+        share *= np.where((confirmed == 0) & (best > 0), RIVAL * again, 1)
         np.maximum.at(states["prize"], state, worth * share)
         states["ends"][state[(share > 0) & (stopped >= 1)]] = True
     states["promise"] = np.where(states["prize"] > 0, states["prize"], np.maximum(worths, 0))

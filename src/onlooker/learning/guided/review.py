@@ -142,7 +142,8 @@ def _budget(memory: Memory) -> bool:
     share = min(max((steps / usual - 50) / 3000, 0.005), 0.25)
     now["allowance"] = 0.75 * usual + share * steps
     credit = now["allowance"] - now["spent"]
-    if rules["exploring"] and credit > 0:
+    # With no episodes there is no telling which steps were lost, and all are charged.
+    if (rules["exploring"] and credit > 0) or (rules["found"] and not now["episodes"]):
         growth = 4 if credit > now["spent"] and steps > 50 * usual else 2
         rules["boldness"] = min(growth * rules["boldness"], usual / 2 + 4 + steps / usual / 20)
     rules["boldness"] = max(rules["boldness"], 3.0)
