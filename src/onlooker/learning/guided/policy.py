@@ -133,5 +133,7 @@ def keep_accounts(memory: Memory, over: bool, reached: bool) -> None:
         now.last_state = NONE
         if now.steps >= now.review_after or (reached and not rules.found):
             now.review_at = now.steps
-        elif now.drift > 0.01 * rules.usual and now.effort > 0 and now.review_at > now.steps:
+        # Local replanning keeps the route sound, so a full plan is worth less as episodes go by.
+        tolerated = 0.01 * rules.usual * max(1.0, now.episodes / 100) ** 2
+        if now.drift > tolerated and now.effort > 0 and now.review_at > now.steps:
             plan(memory)
