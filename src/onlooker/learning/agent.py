@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from onlooker.learning import implicit
 from onlooker.learning.guided import policy
-from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.kernels import inlined, lean, spliced
 from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import STEP_ROOM, count, meet, meet_neighbours
 from onlooker.learning.queue import push
@@ -29,7 +29,7 @@ def waiting(memory: Memory) -> bool:
     )
 
 
-@lean
+@spliced
 def choose(memory: Memory) -> int:
     """The action to take now, or NONE if the learner is `waiting`."""
     now = memory.now[0]
@@ -51,7 +51,7 @@ def begin(memory: Memory, key: int) -> None:
     _enter(memory, now.state, known, False)
 
 
-@lean
+@spliced
 def observe(memory: Memory, key: int, reward: float, ended: bool, cut_short: bool) -> None:
     """Learn from where the chosen action led."""
     now, rules = memory.now[0], memory.rules[0]

@@ -5,7 +5,7 @@ import math
 from onlooker.learning.confidence import lower_bound
 from onlooker.learning.dirichlet import expected_worth, posterior, prior_worth, successors
 from onlooker.learning.feasibility import feasible, may_duplicate
-from onlooker.learning.kernels import lean
+from onlooker.learning.kernels import lean, spliced
 from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import draw, random_action
 from onlooker.learning.repair import attempt_repair, repairable
@@ -72,7 +72,7 @@ def closest_action(memory: Memory, state: int, mentor: int) -> int:
     return choice
 
 
-@lean
+@spliced
 def choose(memory: Memory, state: int) -> int:
     """Greedy, but for repair's random walks and a few random actions."""
     rules, now = memory.rules[0], memory.now[0]

@@ -20,5 +20,10 @@ def inlined(function: Function) -> Function:
     return lean(function, forceinline=True)
 
 
+def spliced(function: Function) -> Function:
+    """For a kernel with one caller and much below it, all of which would be compiled twice over."""
+    return lean(function, inline="always")
+
+
 def _widest(kind: Any) -> Any:
     return types.int64 if isinstance(kind, types.Integer) else types.unliteral(kind)

@@ -6,7 +6,7 @@ the best outward, as in Dijkstra's algorithm.
 """
 
 from onlooker.learning.guided.backup import backup, heading, step_worth
-from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.kernels import inlined, lean, spliced
 from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.queue import pop, push
 
@@ -108,7 +108,7 @@ def _holds(memory: Memory, state: int, steps: int) -> bool:
     return True
 
 
-@lean
+@spliced
 def reconsider(memory: Memory, state: int) -> None:
     """Replan ever more widely around a state, until the way on from it is as good as it looks."""
     now, wanted = memory.now[0], 12

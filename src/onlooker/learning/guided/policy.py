@@ -6,7 +6,7 @@ from onlooker.learning.guided.backup import backup
 from onlooker.learning.guided.body import weigh_row, weigh_state
 from onlooker.learning.guided.planning import plan, reconsider
 from onlooker.learning.guided.promise import lend_promise
-from onlooker.learning.kernels import inlined, lean
+from onlooker.learning.kernels import inlined, lean, spliced
 from onlooker.learning.memory import NONE, Memory
 from onlooker.learning.model import draw, random_action
 
@@ -56,7 +56,7 @@ def _experiment(memory: Memory, state: int) -> int:
     return int(choice)
 
 
-@lean
+@spliced
 def choose(memory: Memory, state: int) -> int:
     rules, here = memory.rules[0], memory.states[state]
     if memory.now[0].news or here.trying or here.arrivals < HABIT or not here.arrivals % 8:
@@ -71,7 +71,7 @@ def choose(memory: Memory, state: int) -> int:
     return _experiment(memory, state) if here.trying else int(here.choice)
 
 
-@lean
+@spliced
 def enter(memory: Memory, state: int, known: int) -> None:
     """Take in a first visit or a new mask, and the states numbered from `known` that it added."""
     now = memory.now[0]
@@ -118,7 +118,7 @@ def digest(memory: Memory, at: int, reward_changed: bool) -> bool:
     return not (foreseen and row.fit == 1)
 
 
-@lean
+@spliced
 def keep_accounts(memory: Memory, over: bool, reached: bool) -> None:
     """Charge exploring for the steps that it costs, and call for a review or a plan when due."""
     now, rules = memory.now[0], memory.rules[0]
