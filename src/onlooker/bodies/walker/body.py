@@ -7,11 +7,12 @@ step. Each way is offered one recorded stride, and the rules choose by where eac
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
 
-from onlooker.bodies.body import Control, Recording, Vocabulary, implement
+from onlooker.bodies.body import Control, Recording, Vocabulary, blank_percept, implement
 from onlooker.bodies.walker.clock import Floats, clock_of
 from onlooker.bodies.walker.memory import SIGHT, blank_memory
 from onlooker.bodies.walker.places import places_of
@@ -40,7 +41,7 @@ from onlooker.bodies.walker.terrain import (
     to_terrain,
 )
 from onlooker.bodies.walker.tracing import TOUCHING, trace
-from onlooker.bodies.walker.variables import SITUATION, WAY_VARIABLES
+from onlooker.bodies.walker.variables import SITUATION, way_variables
 from onlooker.bodies.walker.walk import BERTHS, SELF, Walk, advance
 from onlooker.errors import InputError
 from onlooker.jit import kernel
@@ -93,7 +94,7 @@ class Walker:
             repertoire,
         )
 
-    @property
+    @cached_property
     def vocabulary(self) -> Vocabulary:
         """One control, the way of the next stride."""
         glossary = (
@@ -101,7 +102,8 @@ class Walker:
             f"{self.stride:.3g} of the layout's units. An opening is where a route leads on to "
             f"floor not yet {'seen' if 'sight' in self.senses else 'within reach'}."
         )
-        return Vocabulary((Control("stride", WAYS),), SITUATION, WAY_VARIABLES, "habit", glossary)
+        ways = way_variables(self.senses)
+        return Vocabulary((Control("stride", WAYS),), SITUATION, ways, "habit", glossary)
 
     @property
     def step_seconds(self) -> float:
@@ -121,7 +123,7 @@ class Walker:
         points = onto_floor(layout, _bridged(cut.points, sampled[track.seen]))
         manner = self.repertoire.manner(halting_of(cut))
         walk = self._walk(layout, points[0], cut.headings[0], cut.pace, manner)
-        return trace(walk, cut, points, self.pose_size)
+        return trace(walk, cut, points, blank_percept(self.vocabulary, self.pose_size))
 
     def begin(self, layout: Layout, start: Position, random: np.random.Generator) -> Walk:
         """A new run, with the pace and manner of one of the subjects, facing the longest view."""

@@ -14,7 +14,6 @@ from onlooker.bodies.walker.clock import Floats
 from onlooker.bodies.walker.plane import Points, as_points
 from onlooker.bodies.walker.senses import describe, sense
 from onlooker.bodies.walker.strides import WAYS, Integers, Strides, outline, way_of
-from onlooker.bodies.walker.variables import SITUATION, WAY_VARIABLES
 from onlooker.bodies.walker.walk import Walk, advance
 from onlooker.jit import kernel
 
@@ -22,7 +21,7 @@ SLICE = 1000  # strides in one call of the kernel, so that Ctrl-C is heard
 TOUCHING = 0.5  # strides from a goal's edge, within which a track that ends has found it
 
 
-def trace(walk: Walk, cut: Strides, points: Floats, pose_size: int) -> Recording:
+def trace(walk: Walk, cut: Strides, points: Floats, blank: Percept) -> Recording:
     """Take a new walk along `points`, which are the cut's, on the floor and without gaps."""
     count, ticks = len(cut.shapes) + 1, len(walk.trail)
     ways = np.append(np.where(cut.whole, way_of(cut.shapes), UNKNOWN), UNKNOWN)
@@ -30,12 +29,7 @@ def trace(walk: Walk, cut: Strides, points: Floats, pose_size: int) -> Recording
     outlines = outline(np.concatenate([cut.shapes, np.zeros((1, ticks))]))
     headings = np.exp(1j * np.append(cut.headings[1:], 0))
     luck = np.random.default_rng(count).random((count, len(WAYS)))
-    percepts = Percept(
-        np.empty((count, len(SITUATION)), np.float32),
-        np.empty((count, len(WAYS), len(WAY_VARIABLES)), np.float32),
-        np.empty((count, len(WAYS)), bool),
-        np.empty((count, pose_size)),
-    )
+    percepts = Percept(*(np.empty((count, *each.shape), each.dtype) for each in blank))
     arrived = np.zeros(count, bool)
     series: list[NDArray[Any]] = [ways, paths, outlines, headings, luck, arrived, *percepts]
     for first in range(0, count, SLICE):

@@ -44,9 +44,9 @@ WAY_VARIABLES = (
     Variable("age", "that way ends where it was {} s ago"),
     Variable("onward", "that way gains {} strides away from its recent path", cuts=GAINS),
     Variable("off_start", "that way ends facing {} degrees off the start", cuts=ANGLES),
+    Variable("leadward", "that way gains {} strides toward the main opening", cuts=GAINS),
     Variable("pull", "that way heads for {}% of the openings", cuts=SHARES),
     Variable("pull_after", "that way ends facing {}% of the openings", cuts=SHARES),
-    Variable("leadward", "that way gains {} strides toward the main opening", cuts=GAINS),
     Variable("off_opening", "that way ends facing {} degrees off any opening", cuts=ANGLES),
     Variable("opening_after", "that way ends facing an opening {} strides away", cuts=RUNS),
     Variable("goalward", "that way gains {} strides toward the goal", cuts=GAINS),
@@ -56,6 +56,11 @@ WAY_VARIABLES = (
 )
 (
     HABIT, SPEED, TURN, WINDING, WALL_AFTER, GRAZE, ROOM_AFTER, SLANT, FRESH, AGE, ONWARD,
-    OFF_START, PULL, PULL_AFTER, LEADWARD, OFF_OPENING, OPENING_AFTER, GOALWARD, OFF_GOAL,
+    OFF_START, LEADWARD, PULL, PULL_AFTER, OFF_OPENING, OPENING_AFTER, GOALWARD, OFF_GOAL,
     TO_GOAL, BY_GOAL,
 ) = range(len(WAY_VARIABLES))  # fmt: skip
+
+
+def way_variables(senses: tuple[str, ...]) -> tuple[Variable, ...]:
+    """Those of the goal come last, and only a walker who knows the goal reads them."""
+    return WAY_VARIABLES if "goal" in senses else WAY_VARIABLES[:GOALWARD]
