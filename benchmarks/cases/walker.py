@@ -5,6 +5,7 @@ import numpy as np
 import onlooker as ol
 
 SECONDS, PEER_STEPS = 600, 1000
+CELL = 0.05  # metres, for the peer
 
 
 def people(data):
@@ -27,22 +28,37 @@ def simulating(scale, data, senses):
         )
         return sum(map(len, runs))
 
-    return {"onlooker": run, "RatInABox": lambda: ratinabox(strategy.body.tick)}
+    return {"onlooker": run, "RatInABox": ratinabox(real, strategy.body.tick)}
 
 
-def ratinabox(tick):
-    """Its own random motion, on the same clock, in a box with four inner walls: far fewer."""
+def ratinabox(track, tick):
+    """Its own random motion among the same walls, on the same clock."""
     from ratinabox.Agent import Agent
     from ratinabox.Environment import Environment
 
-    np.random.seed(0)  # it has no generator of its own
-    box = Environment()
-    for x, y in (0.2, 0.0), (0.4, 0.4), (0.6, 0.0), (0.8, 0.4):
-        box.add_wall([[x, y], [x, y + 0.6]])
-    agent = Agent(box, {"dt": tick})
-    for _ in range(PEER_STEPS):
-        agent.update()
-    return PEER_STEPS
+    rows, cols = track.layout.blocked.shape
+    maze = Environment({"scale": rows * CELL, "aspect": cols / rows})
+    for ends in faces(track.layout.blocked):
+        maze.add_wall(ends * CELL)
+    for ends in faces(track.layout.blocked.T):
+        maze.add_wall(ends[:, ::-1] * CELL)
+
+    def run():
+        np.random.seed(0)  # it has no generator of its own
+        agent = Agent(maze, {"dt": tick})
+        agent.pos = track.xy[10] * CELL
+        for _ in range(PEER_STEPS):
+            agent.update()
+        return PEER_STEPS
+
+    return run
+
+
+def faces(blocked):
+    """The two ends of each unbroken wall face that runs along x."""
+    for y, face in enumerate(blocked[1:] != blocked[:-1], 1):
+        for ends in np.flatnonzero(np.diff(face, prepend=False, append=False)).reshape(-1, 2):
+            yield np.c_[ends, [y, y]]
 
 
 def case_walking_by_touch(scale, data):
