@@ -1,6 +1,7 @@
 """From logs to a searcher of new rooms, through the public names; then the experiment's parts."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -56,6 +57,13 @@ def test_a_saved_strategy_runs_as_before(pooled, tmp_path):
     assert loaded.body == pooled.body
     before, after = (each.simulate(RING, seconds=60, seed=3)[0] for each in (pooled, loaded))
     assert np.array_equal(before.hands, after.hands)
+
+
+def test_a_file_of_format_1_still_opens_and_runs():
+    strategy = ol.Strategy.load(Path(__file__).with_name("hands-format-1.json"))
+    assert strategy.triggers == (individuals.SECOND_TOUCH,)
+    runs = strategy.simulate(RING, seconds=180, runs=5, until_goal=False)
+    assert np.median([run.extra["phase"][-1] for run in runs]) == 1
 
 
 def test_a_run_ends_at_the_treasure(pooled):
@@ -119,6 +127,18 @@ def outcome(good):
 @pytest.mark.parametrize("good", [True, False])
 def test_every_claim_follows_the_outcome(good):
     assert {bool(claim.holds) for claim in EXPERIMENT.claims(outcome(good))} == {good}
+
+
+def test_one_seed_of_the_experiment_gives_its_pictures():
+    row = {name: np.array(value) for name, value in EXPERIMENT.run(seed=0).items()}
+    figures = EXPERIMENT.figures(pd.DataFrame([row] * 20))
+    assert {name: len(figure.axes) for name, figure in figures.items()} == {
+        "coverage": 9,
+        "pooled": 10,
+        "individuals": 6,
+        "durations": 3,
+    }
+    assert row["coverage"][0, :, 0, -1].min() > 78
 
 
 def test_the_curves_name_what_they_hold():
