@@ -118,8 +118,8 @@ def controls_of(log: Log, tactics: Tactics) -> Values:
     # The stride in which something is met is carried through, but the choice is made already.
     meeting = np.diff(log.primitive("obstacle"), prepend=0) == 1
     legs = np.where(meeting & (legs < movements.TURN), np.roll(legs, -1), legs)
-    # One step of turning, with no leaving after it, only squares the body up to the obstacle.
+    # One step of turning from head-on, with no leaving after it, only lines the body up.
     staying = (np.roll(legs, -1) == movements.STAND) | (np.roll(legs, -1) >= movements.FOLLOW)
-    squaring = (legs == movements.TURN_AWAY) & (bout_lengths(legs) == 1) & staying
-    legs = np.where(squaring, np.roll(legs, -1), legs)
+    brief = (legs == movements.TURN_AWAY) & (bout_lengths(legs) == 1)
+    legs = np.where(brief & staying & (log.primitive("angle") < SQUARELY), np.roll(legs, -1), legs)
     return np.where(np.isnan(log.strides)[:, None], UNKNOWN, np.column_stack([legs, tactics.hands]))
