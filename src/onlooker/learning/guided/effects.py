@@ -27,7 +27,11 @@ def adopt_effects(memory: Memory, geometric: bool) -> Memory:
         distinct = np.unique(pairs[moved], return_index=True)[1]
         shifts, which = np.unique(after - before, return_inverse=True)
         counts = np.bincount(which[moved][distinct], minlength=len(shifts))
-        loose &= counts[which] >= _beyond_chance(len(distinct), float(sizes[0]))
+        proven = counts >= _beyond_chance(len(distinct), float(sizes[0]))
+        if len(memory.effects):  # the numbers mean something, so a mentor's rare move may too
+            theirs = np.unique(pairs[row >= actions], return_index=True)[1]
+            proven |= np.bincount(which[row >= actions][theirs], minlength=len(shifts)) >= 3
+        loose &= proven[which]
     strides = np.cumprod([1, *sizes[:-1]])
     steps = after[loose, None] // strides % sizes - before[loose, None] // strides % sizes
     seen = Counter(zip(row[loose].tolist(), map(tuple, steps.tolist()), strict=True))
