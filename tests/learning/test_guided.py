@@ -38,6 +38,17 @@ def test_a_mentor_helps_where_labels_mean_nothing(mentor):
     assert waste(env, [shown], length) <= min(35, waste(env, [], length) / 2)
 
 
+@pytest.mark.parametrize(("moves", "seed"), [("news", 3), ("skew", 4)])
+def test_a_pocket_that_only_slips_lead_out_of_is_no_trap(moves, seed):
+    world = ol.GridWorld(rooms(128, 7), moves, 0.05)
+    env, expert = (
+        ol.ShuffledLabels(world, seed),
+        ol.solve(ol.GridWorld(world.layout, noise=0.05), 0.99999),
+    )
+    learner = ol.Learner(env, [env.relabel(expert.episodes(20, seed))], seed=seed)
+    assert learner.learn(15_000).reached.sum() >= 20
+
+
 @pytest.mark.parametrize("part", ["pooling", "optimism"])
 def test_pooling_and_optimism_each_matter(part):
     env = ol.GridWorld(maze(25, 1), noise=0.05)

@@ -66,6 +66,20 @@ def _predicted(memory: Memory, state: int, action: int) -> float:
     return float(gain / (1 - rules.discount * (1 - leave)))
 
 
+@inlined
+def _best_glimpsed(memory: Memory, state: int) -> float:
+    """The best value of anywhere that a state has led. What a slip can do, an action may too."""
+    best = 0.0
+    for action in range(memory.rules[0].actions):
+        at = memory.rows[state, action].first
+        while at != NONE:
+            edge = memory.edges[at]
+            if not (edge.ended or edge.target == state or memory.states[edge.target].unsettled):
+                best = max(best, memory.states[edge.target].value)
+            at = edge.next
+    return best
+
+
 @lean
 def backup(memory: Memory, state: int) -> float:
     """A state's value, with its `choice` set to the action that gives it."""
@@ -88,7 +102,10 @@ def backup(memory: Memory, state: int) -> float:
                 lure, experiment = row.lure, action
     if not here.visited:
         lure = max(lure, rules.novelty * (rules.passed if here.sightings else 1.0))
-    hope = rules.despair + lure * max(here.promise, rules.curiosity)
+    promise = max(here.promise, rules.curiosity)
+    if rules.found and rules.optimism and not (len(memory.effects) or rules.scruple):
+        promise = max(promise, rules.fade * _best_glimpsed(memory, state))
+    hope = rules.despair + lure * promise
     here.trying = hope > best
     if here.trying:
         here.choice = experiment

@@ -23,8 +23,12 @@ def _offer(memory: Memory, state: int) -> None:
 
 
 @lean
-def _rebuild(memory: Memory, size: int, passes: int) -> None:
-    """Value the unsettled states, which are the first `size` of `scratch`."""
+def _rebuild(memory: Memory, size: int, passes: int, capped: bool) -> None:
+    """Value the unsettled states, which are the first `size` of `scratch`.
+
+    The first pass overrates a way out that only slips take. `capped` keeps it from raising values,
+    which would undo, again and again, what the learner has found out by going round in circles.
+    """
     states, region, now = memory.states, memory.scratch, memory.now[0]
     for place in range(now.waiting):
         states[memory.queue[place].state].place = NONE
@@ -34,7 +38,8 @@ def _rebuild(memory: Memory, size: int, passes: int) -> None:
     for place in range(size):
         value = memory.queue[0].priority
         region[place] = state = pop(memory)
-        states[state].value, states[state].unsettled = value, False
+        states[state].value = min(value, states[state].value) if capped else value
+        states[state].unsettled = False
         for effect in range(len(memory.effects)):
             if memory.links[state, effect].behind != NONE:
                 _offer(memory, memory.links[state, effect].behind)
@@ -62,9 +67,8 @@ def plan(memory: Memory) -> None:
     now = memory.now[0]
     for state in range(now.states):
         memory.scratch[state], memory.states[state].unsettled = state, True
-    _rebuild(
-        memory, now.states, 3 + int(SMALL_WORK * memory.rules[0].slip ** 3) // (now.states + 1)
-    )
+    passes = 3 + int(SMALL_WORK * memory.rules[0].slip ** 3) // (now.states + 1)
+    _rebuild(memory, now.states, passes, False)
     now.drift = 0.0
 
 
@@ -115,7 +119,7 @@ def reconsider(memory: Memory, state: int) -> None:
     steps = 8 if now.news else 1
     while not _holds(memory, state, steps) and now.effort > 0:
         size = _surround(memory, state, wanted)
-        _rebuild(memory, size, 2)
+        _rebuild(memory, size, 2, memory.rules[0].found and not len(memory.effects))
         now.drift += 1
         if size < wanted:
             break
