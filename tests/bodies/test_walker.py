@@ -288,6 +288,18 @@ def test_one_short_bare_track_is_enough(swims, samples, clock):
     assert np.median(np.hypot(*np.diff(run.xy, axis=0).T)) == pytest.approx(4, rel=0.1)
 
 
+def test_stubs_of_tracks_among_good_ones_do_no_harm(swims, swimmer):
+    lost = replace(swims[0], xy=np.full_like(swims[0].xy, np.nan))
+    stubs = [lost, swims[0].cut(0, 1), swims[0].cut(0, 2), replace(swims[0], xy=0 * swims[0].xy)]
+    strategy = ol.Strategy.fit(swims + stubs)
+    assert strategy.body.stride == pytest.approx(swimmer.body.stride)
+    assert np.quantile(speeds(runs(strategy)), 0.75) == pytest.approx(20, rel=0.05)
+
+
+def test_a_run_can_start_in_the_very_corner_of_the_floor(swimmer):
+    assert speeds(runs(swimmer, corridor(True), (5, 20))).mean() > 10
+
+
 def test_next_moves_start_from_the_last_position(swims, swimmer):
     for stop in (1, 2, 101, 102, 103):
         track = swims[0].cut(0, stop)

@@ -67,10 +67,9 @@ class Walker:
     kind: Literal["walker"] = "walker"
 
     def __post_init__(self) -> None:
-        sound = len(self.berths) == BERTHS and all(
-            0 <= each <= 1 for each in (*self.berths, self.goal_margin)
-        )
-        if not (sound and 0 < self.tick < 1e12 and 0 < self.stride < 1e12):
+        sound = all(0 <= each <= 1 for each in (*self.berths, self.goal_margin))
+        sound &= len(self.berths) == BERTHS and 0 < self.tick < 1e12 and 0 < self.stride < 1e12
+        if not sound:
             raise InputError("The walker's measures are damaged; fit the strategy again.")
 
     @classmethod
@@ -85,14 +84,8 @@ class Walker:
             )
         cuts = [cut_strides(clock_of(t), points_of(t), tick, ticks, stride) for t in tracks]
         repertoire = Repertoire.gather(cuts, [roominess(layout_of(track)) for track in tracks])
-        return cls(
-            senses,
-            tick,
-            stride,
-            _berths(tracks, cuts, stride),
-            _goal_margin(tracks, stride),
-            repertoire,
-        )
+        margins = _berths(tracks, cuts, stride), _goal_margin(tracks, stride)
+        return cls(senses, tick, stride, *margins, repertoire)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -29,7 +29,7 @@ def trace(walk: Walk, cut: Strides, points: Floats, blank: Percept) -> Recording
     outlines = outline(np.concatenate([cut.shapes, np.zeros((1, ticks))]))
     headings = np.exp(1j * np.append(cut.headings[1:], 0))
     luck = np.random.default_rng(count).random((count, len(WAYS)))
-    percepts = Percept(*(np.empty((count, *each.shape), each.dtype) for each in blank))
+    percepts = Percept._make(np.empty((count, *each.shape), each.dtype) for each in blank)
     arrived = np.zeros(count, bool)
     series: list[NDArray[Any]] = [ways, paths, outlines, headings, luck, arrived, *percepts]
     for first in range(0, count, SLICE):
