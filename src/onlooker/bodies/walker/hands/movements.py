@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from onlooker.bodies.body import Control
 from onlooker.bodies.walker.hands.state import RADIUS, REACH, Hunt
-from onlooker.bodies.walker.hands.surfaces import TABLE, length, nearest_surface, stop_short
+from onlooker.bodies.walker.hands.surfaces import TABLE, inner, length, nearest_surface, stop_short
 from onlooker.bodies.walker.hands.touch import bearing
 from onlooker.bodies.walker.terrain import move
 from onlooker.jit import kernel
@@ -66,7 +66,7 @@ def act(hunt: Hunt, controls: NDArray[np.int64], random: np.random.Generator) ->
     return has_found(hunt)
 
 
-@kernel(_nrt=False)
+@inner
 def _steer(hunt: Hunt, legs: int) -> tuple[float, float]:
     """The stride and the turn that a movement of the legs calls for."""
     me, stride, turn = hunt.me, hunt.gait.strides[legs], hunt.gait.turns[legs]
@@ -84,13 +84,13 @@ def _steer(hunt: Hunt, legs: int) -> tuple[float, float]:
     return stride, turn
 
 
-@kernel(_nrt=False)
+@inner
 def _jitter(random: np.random.Generator) -> float:
     """Uniform noise of standard deviation 1."""
     return (random.random() - 0.5) * math.sqrt(12)
 
 
-@kernel(_nrt=False)
+@inner
 def _aim(hunt: Hunt, side: float, control: int, guide: int, chance: float) -> complex:
     """Where a hand means to be. `side` is -1 or 1; `guide` is any following that it serves."""
     me = hunt.me
@@ -112,7 +112,7 @@ def _aim(hunt: Hunt, side: float, control: int, guide: int, chance: float) -> co
     return complex(position + facing * cmath.rect(0.6, 0.25 * side))
 
 
-@kernel(_nrt=False)
+@inner
 def carry(hunt: Hunt, step: complex, facing: complex, radius: float) -> None:
     """Move the body. It slides along what it meets and never passes through."""
     me = hunt.me
@@ -130,7 +130,7 @@ def stretch(hunt: Hunt, hand: int, target: complex) -> None:
     hunt.hands[hand] = stop_short(hunt.surfaces.tall, position, position + arm)
 
 
-@kernel(_nrt=False)
+@inner
 def has_found(hunt: Hunt) -> bool:
     """A treasure on a table is found by hand, and one on the floor by foot."""
     for index in range(len(hunt.treasures)):

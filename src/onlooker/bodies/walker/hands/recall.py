@@ -3,6 +3,7 @@
 import math
 
 from onlooker.bodies.walker.hands.state import SQUARE, Hunt
+from onlooker.bodies.walker.hands.surfaces import inner
 from onlooker.jit import kernel
 
 FARTHEST = 8  # squares
@@ -17,7 +18,7 @@ def square_of(hunt: Hunt, point: complex) -> tuple[int, int]:
     return row, col
 
 
-@kernel(_nrt=False)
+@inner
 def recall(hunt: Hunt, way: complex) -> tuple[float, float]:
     """The metres along a unit vector to an obstacle felt before, and those of them untrodden."""
     untrodden = 0.0

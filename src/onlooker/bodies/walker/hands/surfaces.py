@@ -29,6 +29,8 @@ NOTHING, TOP, EDGE, SIDE = range(4)
 KINDS = ("wall", "table", "cupboard", "radiator")
 TABLE = KINDS.index("table")
 
+inner = kernel(_nrt=False, no_cpython_wrapper=True)  # for kernels only; quicker to compile
+
 
 class Surfaces(NamedTuple):
     """A layout in patches a finger wide, inside a ring of wall."""
@@ -82,7 +84,7 @@ def patch(raster: NDArray[np.int16], point: complex) -> int:
     return int(raster[row, col])
 
 
-@kernel(_nrt=False)
+@inner
 def length(vector: complex) -> float:
     """`abs`, without its costly care for overflow."""
     return float(np.sqrt(vector.real**2 + vector.imag**2))
@@ -95,7 +97,7 @@ def nearest_surface(terrain: Terrain, point: complex) -> complex:
     return point - clearance(terrain, point.real, point.imag) * complex(x, y)
 
 
-@kernel(_nrt=False)
+@inner
 def stop_short(terrain: Terrain, start: complex, end: complex) -> complex:
     """`end`, or where the line to it first meets an obstacle."""
     span = length(end - start)

@@ -19,13 +19,13 @@ from onlooker.bodies.walker.hands.surfaces import (
     SIDE,
     TABLE,
     TOP,
+    inner,
     length,
     nearest_surface,
     patch,
     stop_short,
 )
 from onlooker.bodies.walker.terrain import Terrain, clearance
-from onlooker.jit import kernel
 
 FORGOTTEN_AFTER = 1.5  # seconds without a touch, and an obstacle's place is no longer sure
 FAMILIAR_AFTER = 15.0  # seconds; before that a stretch is still being felt for the first time
@@ -77,7 +77,7 @@ FOLLOWABLE = NAMES.index("followable_left")
 _BUMPED, _UNIQUE, _HANDS = map(NAMES.index, ("bumped", "unique", "left_on_top"))
 
 
-@kernel(_nrt=False)
+@inner
 def feel(hunt: Hunt, out: NDArray[np.float32]) -> None:
     """Take in one step's touches. `out` gets the primitives, then the constructed attributes."""
     me, surfaces = hunt.me, hunt.surfaces
@@ -109,7 +109,7 @@ def feel(hunt: Hunt, out: NDArray[np.float32]) -> None:
     me["clock"] += STEP
 
 
-@kernel(_nrt=False)
+@inner
 def _hold(hunt: Hunt, bumped: bool) -> None:
     """Keep in mind the nearest obstacle touched. Between touches it is presumed to run straight."""
     me, terrain = hunt.me, hunt.surfaces.terrain
@@ -135,7 +135,7 @@ def _hold(hunt: Hunt, bumped: bool) -> None:
         me["holding"] = 0 < distance < REACH and me["clock"] - me["touched_at"] < FORGOTTEN_AFTER
 
 
-@kernel(_nrt=False)
+@inner
 def _foot(terrain: Terrain, position: complex, touched: complex) -> complex:
     """The point nearest to the body on the surface that was touched, as its lie tells."""
     for _ in range(3):
@@ -143,13 +143,13 @@ def _foot(terrain: Terrain, position: complex, touched: complex) -> complex:
     return touched
 
 
-@kernel(_nrt=False)
+@inner
 def bearing(hunt: Hunt) -> float:
     """The angle to the obstacle in mind, positive to the right."""
     return cmath.phase(-hunt.me["outward"] * hunt.me["facing"].conjugate())
 
 
-@kernel(_nrt=False)
+@inner
 def _describe_floor(hunt: Hunt, out: NDArray[np.float32]) -> None:
     facing = hunt.me["facing"]
     hunt.trodden[square_of(hunt, hunt.me["position"])] = True
@@ -158,7 +158,7 @@ def _describe_floor(hunt: Hunt, out: NDArray[np.float32]) -> None:
     out[_ROOM + 3] = recall(hunt, facing * ASIDE)[1] > out[_ROOM + 1]
 
 
-@kernel(_nrt=False)
+@inner
 def _describe_obstacle(hunt: Hunt, out: NDArray[np.float32]) -> None:
     me = hunt.me
     if not me["holding"]:
