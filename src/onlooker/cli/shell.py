@@ -53,10 +53,11 @@ def _heard_interrupts() -> Iterator[None]:
     usual, again = sys.unraisablehook, []
 
     def hook(swallowed: Any) -> None:
-        if not isinstance(swallowed.exc_value, KeyboardInterrupt):
-            return usual(swallowed)
-        again.append(threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]))
-        again[-1].start()
+        if isinstance(swallowed.exc_value, KeyboardInterrupt):
+            again.append(threading.Timer(0.2, signal.raise_signal, [signal.SIGINT]))
+            again[-1].start()
+        else:
+            usual(swallowed)
 
     sys.unraisablehook = hook
     try:
