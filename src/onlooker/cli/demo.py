@@ -13,7 +13,7 @@ from onlooker.errors import InputError
 if TYPE_CHECKING:
     from onlooker.report.page import Report
 
-TASK = {"learn": "learn maze.txt mentor.csv --moves skew --noise 0.05"}
+TASK = {"learn": "learn house.txt mentor.csv --moves knight --noise 0.05"}
 SEARCHER = {
     "fit": "fit searchers.csv --layouts rooms",
     "simulate": "simulate fit rooms/classroom.room --seconds 600 --runs 40",
@@ -59,7 +59,7 @@ def _write_task(folder: Path) -> None:
         [ol.Track(cells, subject="mentor", trial=str(n)) for n, cells in enumerate(episodes, 1)],
         folder / "mentor.csv",
     )
-    with write_atomically(folder / "maze.txt") as stream:
+    with write_atomically(folder / "house.txt") as stream:
         stream.write(world.render().replace("@", "S").encode())
 
 
