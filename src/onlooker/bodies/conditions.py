@@ -27,14 +27,12 @@ def word_conditions(conditions: Sequence[Condition], variable: Variable) -> str:
         return " and ".join(variable.clause if c.above else variable.negation for c in conditions)
     low = max((each.threshold for each in conditions if each.above), default=None)
     high = min((each.threshold for each in conditions if not each.above), default=None)
-    if not variable.whole:
-        return variable.clause.replace("{}", _amount(low, high))
-    amount = _count(low, high)
-    if variable.none_or_some and amount in ("0", "at least 1"):
+    amount = _count(low, high) if variable.whole else _amount(low, high)
+    if variable.whole and variable.none_or_some and amount in ("0", "at least 1"):
         return variable.none_or_some[amount != "0"]
     before, _, after = variable.clause.partition("{}")
-    if amount.endswith(" 1"):
-        after = re.sub(r"^((?: \w+){1,2}?)s\b", r"\1", after)  # the noun that is counted
+    if amount.endswith(" 1") and " and " not in amount:
+        after = re.sub(r"^((?: \w+)?? \w{3,})(?<!s)s\b", r"\1", after)  # the noun that is counted
     return before + amount + after
 
 

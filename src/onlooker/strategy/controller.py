@@ -140,15 +140,23 @@ def choose(program: Program, mind: Mind, control: int, value: int) -> None:
 
 
 @inner
-def commit(program: Program, mind: Mind, values: NDArray[np.int64]) -> None:
-    """Start a count-down for each control that was drawn anew, and run the others on."""
-    action, closest = 0, -1  # a track may hold an action state that the fit never met
+def closest_action(program: Program, values: NDArray[np.int64]) -> int:
+    """The action state most like these values. A track may hold one that the fit never met."""
+    action, closest = 0, -1
     for candidate in range(len(program.actions)):
         shared = 0
         for control in range(len(values)):
             shared += program.actions[candidate, control] == values[control]
+        if shared == len(values):
+            return candidate
         if shared > closest:
             action, closest = candidate, shared
+    return action
+
+
+@inner
+def commit(program: Program, mind: Mind, values: NDArray[np.int64]) -> None:
+    """Start a count-down for each control that was drawn anew, and run the others on."""
     now = mind.situation[NOW]
     for control in range(len(values)):
         state = mind.controls[control]
@@ -156,6 +164,7 @@ def commit(program: Program, mind: Mind, values: NDArray[np.int64]) -> None:
         if kept and now == mind.situation[BEFORE]:
             state.clock = min(state.clock + 1, state.last_clock)
         else:
+            action = closest_action(program, values)
             state.clock = program.clocks[now, action, control, 0]
             state.last_clock = program.clocks[now, action, control, 1]
         state.value, state.held = (

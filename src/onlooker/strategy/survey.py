@@ -99,11 +99,11 @@ class Survey:
             return " ".join([*lines, "No area goes unvisited."])
         missed, largest = self.unfound["share"], self.unfound.iloc[0]
         lines.append(
-            f"No run passes {100 * missed.sum():.3g}% of it; the largest such area is at "
+            f"{_percent(missed.sum())} of it is missed by every run; the largest such area is at "
             f"({largest['x']:.4g}, {largest['y']:.4g})."
         )
         if sealed := missed[~self.unfound["reachable"]].sum():
-            lines.append(f"{100 * sealed:.3g}% of the floor is walled off.")
+            lines.append(f"{_percent(sealed)} of the floor is walled off.")
         return " ".join(lines)
 
     __str__ = summary
@@ -158,6 +158,10 @@ def survey_runs(runs: Sequence[Track], body: Body, steps: int, in_seconds: bool)
         unfound=_unfound(layout, floor & ~near, np.array([run.xy[0] for run in runs])),
         times=np.array(times, dtype=float),
     )
+
+
+def _percent(share: float) -> str:
+    return "Under 1%" if share < 0.01 else f"{share:.0%}"
 
 
 def _rounded(time: float) -> str:
