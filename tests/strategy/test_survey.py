@@ -39,7 +39,7 @@ def test_three_runs_counted_by_hand(survey):
     areas = survey.unfound[["x", "share", "reachable"]]
     assert areas.to_numpy().tolist() == [[5, 3 / 9, False], [0, 1 / 9, True]]
     assert len(survey.places) == 9
-    assert "33.3% of the floor is walled off" in survey.summary()
+    assert "33% of the floor is walled off" in survey.summary()
 
 
 def test_the_pictures_show_the_same(survey):
