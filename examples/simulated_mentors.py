@@ -46,23 +46,20 @@ def wasted_episodes(strategy, layout, seed):
     return wasted
 
 
-def main(arguments=None):
+def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("files", nargs="*", metavar="TRACKS LAYOUTS")
     parser.add_argument("--senses", nargs="+", default=["goal"])
     parser.add_argument("--size", type=int, default=31)
-    options = parser.parse_args(arguments)
+    options = parser.parse_args()
     tracks = ol.read_tracks(*options.files) if options.files else synthetic_tracks()
     strategy = ol.Strategy.fit(tracks, senses=options.senses)
-    medians = {}
     for make in (generate.rooms, generate.maze):
         results = [wasted_episodes(strategy, make(options.size, seed), seed) for seed in range(20)]
         print(f"{make.__name__}: wasted episodes of 100, median of 20 layouts (95% interval)")
         for name in results[0]:
             middle, low, high = interval(np.array([result[name] for result in results]))
             print(f"  {name:20} {middle:4.0f} ({low:.0f} to {high:.0f})")
-            medians[make.__name__, name] = middle
-    return medians
 
 
 if __name__ == "__main__":

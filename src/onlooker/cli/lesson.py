@@ -47,7 +47,9 @@ def lesson_report(task: Task, learner: Learner, histories: Histories, seed: int)
     named = {NAMES[name]: each for name, each in histories.items()}
     plot_learning(named, optimum, returns=task.layout is None, ax=ax)
     spread = f"The median of {runs} runs, in its 95% interval." if runs > 1 else "One run."
-    caption = f"{spread} Each point averages over the latter half of the steps so far."
+    caption = f"{spread} Each point averages over the latter half of the steps so far"
+    caption += ", with a goal spread over its episode." if task.layout else "."
+    caption += " A learner goes on exploring, which its assessed route leaves out."
     episodes = pd.concat({name: each[0].to_frame() for name, each in histories.items()})
     parts: dict[str, Part] = {
         "Learning curve": Plot("curve", figure, caption),
