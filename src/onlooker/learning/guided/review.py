@@ -20,6 +20,7 @@ PATIENCE = 4  # the discount's horizon, in episodes
 PACE = 6.0  # steps that it is presumed to take, at first, to learn one step of a mentor's
 STRAY = 2.0  # a step away from the route, in steps along it
 TIRING = 4  # episodes' worth of steps after which the route counts for half as much
+SEASONED = 5_000  # episodes after which hopes stop growing: wilder ones only make plans thrash
 UNSEEN = 20_000  # states beyond those seen, for which `settle` plans too
 CURIOSITY = 0.1  # the promise of a state that no mentor speaks for, as a share of a goal's worth
 
@@ -145,7 +146,8 @@ def _budget(memory: Memory) -> bool:
     # With no episodes there is no telling which steps were lost, and all are charged.
     if (rules["exploring"] and credit > 0) or (rules["found"] and not now["episodes"]):
         growth = 4 if credit > now["spent"] and steps > 50 * usual else 2
-        rules["boldness"] = min(growth * rules["boldness"], usual / 2 + 4 + steps / usual / 20)
+        boldest = usual / 2 + 4 + min(steps / usual, SEASONED) / 20
+        rules["boldness"] = min(growth * rules["boldness"], boldest)
     rules["boldness"] = max(rules["boldness"], 3.0)
     settled = now["episodes"] >= 2 or steps > 10 * usual
     return bool(rules["found"] and settled and credit > (0 if rules["exploring"] else usual / 2))
