@@ -170,7 +170,7 @@ def test_replay_is_stopped_by_furniture_that_the_log_never_met():
 
 def test_following_is_induced_from_the_labelled_stretch(logs):
     def accuracy(body):
-        told = [body.tactics(log)["obstacle following"][:480] for log in unseen]
+        told = [body.tactics(log)["obstacle following"].iloc[:480] for log in unseen]
         return np.mean(np.array(told) == [log.extra["following"][:480] for log in unseen])
 
     unseen = [ol.demonstrate(log.subject, ol.generate_room(1), 130, 1, False) for log in logs]

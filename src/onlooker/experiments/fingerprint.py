@@ -114,6 +114,8 @@ def _names(code: CodeType) -> set[str]:
 def _library(module: str) -> tuple[str, str] | None:
     """An installed module's name and version, or None for the user's own code."""
     top = module.partition(".")[0]
+    if top == "__main__":  # a script, even if a profiler or a notebook's kernel is what runs it
+        return None
     if top == "onlooker":
         return module, _own_source()
     path = getattr(sys.modules.get(top), "__file__", None) or ""
