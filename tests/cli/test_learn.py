@@ -62,3 +62,10 @@ def test_ctrl_c_keeps_the_learner_and_resuming_loses_nothing(shell, monkeypatch)
 def test_bad_input_gets_one_sentence_and_leaves_nothing(shell, line, cause):
     assert cause in shell.refusal(line)
     assert not list(Path().glob("onlooker-*"))
+
+
+@pytest.mark.parametrize("world", ["Taxi-v4", "rooms.txt"])
+def test_a_run_too_short_for_one_episode_still_gets_its_report(shell, world):
+    result = shell.json(f"learn {world} --steps 3")
+    assert result["share"] == 0
+    assert Path(result["report"]).is_file()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 WORLD = "A layout file, or a Gymnasium id such as Taxi-v4."
 MENTORS = "Track files, folders or patterns; for Gymnasium, CSV files or minari:DATASET."
 MOVES = "news, skew, king, knight, or offsets as in '1,0 0,1'.  [default: news]"
+IMPLICIT_PACE = 5  # the paper's method takes about this many times as long to settle
 QUICK_STEPS = 200_000  # in a grid, runs are repeated until they add up to this
 
 
@@ -50,7 +51,7 @@ def learn(
         )
     else:
         task = gym_task(world, sources)
-    steps = steps or task.steps
+    steps = steps or task.steps * (IMPLICIT_PACE if method == "implicit" else 1)
     runs = runs or (min(10, max(1, QUICK_STEPS // steps)) if task.layout and not resume else 1)
 
     def fresh(watched: list[Any], run: int) -> Learner:
@@ -68,7 +69,8 @@ def learn(
         learner.learn(steps)
         learner.save(output.model)
         groups = {"learner": (task.mentors, range(1, runs))}
-        if learner.explain().weights:
+        explanation = learner.explain()
+        if explanation.weights:
             groups["control"] = ([], range(runs))
         histories = {name: [learner.history] if name == "learner" else [] for name in groups}
         with progress("Comparing", sum(len(seeds) for _, seeds in groups.values())) as advance:
@@ -76,7 +78,7 @@ def learn(
                 for run in seeds:
                     histories[name].append(fresh(watched, run).learn(learner.steps))
                     advance(1)
-        return lesson_report(task, learner, histories, seed)
+        return lesson_report(task, learner, explanation, histories, seed)
     except KeyboardInterrupt:
         learner.save(output.model)
         raise KeyboardInterrupt(

@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from gymnasium.wrappers import TimeLimit
 
 from onlooker.cli.tasks import Task
 from onlooker.layouts.layout import Layout
+from onlooker.learning.explanation import Explanation
 from onlooker.learning.history import History
 from onlooker.learning.learner import Learner
 from onlooker.report.explanation import plot_explanation
@@ -27,21 +29,26 @@ Finding = tuple[list[str], dict[str, Any]]  # as sentences, and as data
 
 NAMES = {"learner": "learner", "control": "control, with no mentor"}
 MOST_ROUTES = 5
+PATIENCE = 20  # optimal episodes' worth of steps, after which a route has failed
 
 
-def lesson_report(task: Task, learner: Learner, histories: Histories, seed: int) -> Report:
+def lesson_report(
+    task: Task, learner: Learner, explanation: Explanation, histories: Histories, seed: int
+) -> Report:
     """`histories` holds the runs of the "learner", this one first, and of any "control"."""
     runs = len(histories["learner"])
     result = assess(task.make(), learner.act, discount=task.discount, episodes=30, seed=seed)
     places: dict[str, Part] = {}
     optimum = result.optimal_return
     if task.layout and (best := result.optimal_length):
-        answer, facts = _in_grid(result.episode_length, best, histories)
-        optimum, places = 1000 / best, _places(task, task.layout, learner, 20 * best, seed)
+        limit = math.ceil(PATIENCE * best)
+        answer, facts = _in_grid(_outcome(task, learner, result, best, limit), best, histories)
+        routes = _routes(task.make(), learner, limit, seed)
+        optimum, places = 1000 / best, _places(task, task.layout, routes, explanation)
     else:
         answer, facts = _in_gym(result, histories)
     if "control" in histories:
-        answer.append(str(learner.explain()))
+        answer.append(str(explanation))
 
     figure, (ax,) = new_figure(size=(7.5, 4))
     named = {NAMES[name]: each for name, each in histories.items()}
@@ -62,13 +69,18 @@ def lesson_report(task: Task, learner: Learner, histories: Histories, seed: int)
     return Report(f"How well does a learner do in {task.name}?", answer, parts, facts)
 
 
-def _in_grid(length: float, best: float, histories: Histories) -> Finding:
-    outcome = (
-        f"its route takes {length:,.1f} steps against the best {best:,.1f}: "
-        f"{best / length:.2f} of its own optimum"
-        if math.isfinite(length)
-        else "it does not yet reach the goal from every start; give it more --steps"
-    )
+def _outcome(task: Task, learner: Learner, result: Assessment, best: float, limit: int) -> str:
+    if math.isfinite(length := result.episode_length):
+        return (
+            f"its route takes {length:,.1f} steps against the best {best:,.1f}: "
+            f"{best / length:.2f} of its own optimum"
+        )
+    limited = assess(TimeLimit(task.make(), limit), learner.act, discount=task.discount)
+    chance = math.floor(1000 * limited.episode_return) / 10
+    return f"it reaches the goal in {chance:g}% of episodes, and is stuck in the rest; add --steps"
+
+
+def _in_grid(outcome: str, best: float, histories: Histories) -> Finding:
     near = {
         name: float(np.median([history.steps_to_near_optimal(best) for history in runs]))
         for name, runs in histories.items()
@@ -98,9 +110,8 @@ def _in_gym(result: Assessment, histories: Histories) -> Finding:
 
 
 def _places(
-    task: Task, layout: Layout, learner: Learner, limit: float, seed: int
+    task: Task, layout: Layout, routes: list[Track], explanation: Explanation
 ) -> dict[str, Part]:
-    routes = _routes(task.make(), learner, int(limit), seed)
     figure, panels = new_figure(1, 2 if task.mentors else 1, size=panel_size(layout))
     ax = plot_tracks(task.tracks, layout, panels[0], ORANGE, "mentors" if task.tracks else None)
     for number, route in enumerate(routes):
@@ -108,7 +119,7 @@ def _places(
     ax.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, frameon=False)
     ax.set_title("Its route")
     if task.mentors:
-        plot_explanation(learner.explain(), layout, panels[1]).set_title("What it made of them")
+        plot_explanation(explanation, layout, panels[1]).set_title("What it made of them")
     return {
         "The route": Plot("route", figure, "Episodes in which the learner takes its best actions."),
         "Replay": Replay(layout, {"learner": routes, "mentors": task.tracks}),

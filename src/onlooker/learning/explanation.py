@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 LONGEST_BRIDGE = 32  # steps, for guided; a longer way round is a route of its own
+MOST_LISTED = 5  # mentors' weights
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,8 @@ class Explanation:
         if not self.weights:
             return "The learner has no mentors."
         weights = ", ".join(f"{weight:.2f}" for weight in self.weights)
+        if len(self.weights) > MOST_LISTED:
+            weights = " to ".join(dict.fromkeys(f"{end(self.weights):.2f}" for end in (min, max)))
         return (
             f"The learner follows {len(self.follows):,} of its mentors' moves, found "
             f"{len(self.infeasible):,} infeasible and has bridges over {len(self.bridges):,}. "
@@ -115,6 +118,8 @@ def _found_bridge(memory: Memory, state: int, mentor: int) -> list[int]:
 
 def _planned_bridge(memory: Memory, state: int, mentor: int) -> list[int]:
     """The learner's own way from a state that it has been to, until it rejoins the mentor's."""
+    if not memory.states[state]["visited"]:
+        return []
     theirs, path = [state], [state]
     while len(theirs) <= LONGEST_BRIDGE and theirs[-1] != NONE:
         theirs.append(likeliest(memory, theirs[-1], mentor))

@@ -31,6 +31,8 @@ def plot_learning(
         plot_band(steps, [recent(history, steps, returns) for history in histories], name, ax)
     if optimum is not None:
         ax.axhline(optimum, color=GREY, linestyle="--", linewidth=1, label="optimum")
+    last = max(1, *(history.steps for each in runs.values() for history in each))
+    ax.set_xlim(min(steps[0], last / 10), last)  # there may be no episode to scale by
     ax.set(xscale="log", xlabel="steps", ylabel="return" if returns else "goals per 1,000 steps")
     ax.xaxis.set_major_formatter("{x:,.0f}")
     ax.xaxis.set_minor_locator(NullLocator())
