@@ -5,6 +5,7 @@ import itertools
 import json
 import random
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -120,6 +121,9 @@ def _pool(workers: int | None, scheduler: str | None) -> Iterator[Any]:
     from joblib import Parallel, parallel_config
 
     with ExitStack() as stack:
+        # joblib replaces a worker that has grown, as compiling makes it, and no run is lost.
+        stack.enter_context(warnings.catch_warnings())
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         if scheduler is not None:
             stack.enter_context(_client(scheduler))
             stack.enter_context(parallel_config(backend="dask"))

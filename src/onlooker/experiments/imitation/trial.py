@@ -48,7 +48,8 @@ def trial(scenario: Scenario, learner: str, seed: int, **changes: Any) -> dict[s
     mentors = [recording(mentor, scenario.episodes, seed) for mentor in scenario.mentors[watched]]
     walks = 8 * scenario.k - 4  # the paper's footnote 6
     settings: dict[str, Any] = {"method": "implicit", "discount": DISCOUNT}
-    settings |= {"live": scenario.live, "k": scenario.k, "n": walks} | own | changes
+    repair = {} if learner == GUIDED else {"k": scenario.k, "n": walks}
+    settings |= {"live": scenario.live} | repair | own | changes
     history = Learner(env, mentors, reward=env.reward_at, seed=seed, **settings).learn(steps)
 
     length = optimum(scenario.world).episode_length
