@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 import onlooker as ol
-from onlooker.strategy.fitting import fit_model
-from onlooker.strategy.groups import compare_rules
+from onlooker.strategy.fitting.fit import fit_model
+from onlooker.strategy.subjects.groups import compare_rules
 
 KNEW_GOAL = ("touch", "sight", "goal")
 

@@ -9,8 +9,8 @@ import pandas as pd
 
 import onlooker as ol
 from onlooker.bodies.walker.clock import clock_of
-from onlooker.strategy.calibration import calibrate
-from onlooker.strategy.realism import (
+from onlooker.strategy.fitting.calibration import calibrate
+from onlooker.strategy.scoring.realism import (
     FEATURES,
     coverage_curves,
     random_walks,

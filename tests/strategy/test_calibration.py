@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 import onlooker as ol
-from onlooker.strategy.calibration import URGES, calibrate
+from onlooker.strategy.fitting.calibration import URGES, calibrate
 from onlooker.strategy.model import RuleSet
-from onlooker.strategy.realism import coverage_curves
+from onlooker.strategy.scoring.realism import coverage_curves
 
 HALL = ol.Layout(np.zeros((150, 150), bool))
 

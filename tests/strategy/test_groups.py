@@ -9,8 +9,8 @@ from scipy.stats import ttest_ind, ttest_rel
 import onlooker as ol
 from onlooker.report.figures import new_figure
 from onlooker.report.groups import plot_comparison
-from onlooker.strategy.contrasts import Estimate, contrast_rules
-from onlooker.strategy.individuals import learn_covariance
+from onlooker.strategy.subjects.contrasts import Estimate, contrast_rules
+from onlooker.strategy.subjects.individuals import learn_covariance
 
 SIDE = 25
 FIELD = ol.Layout.from_text("\n".join(["." * SIDE] * SIDE))

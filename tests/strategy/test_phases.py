@@ -4,8 +4,8 @@ import pytest
 import onlooker as ol
 from onlooker.bodies.body import UNKNOWN, Control, Recording, Variable, Vocabulary
 from onlooker.bodies.conditions import Condition
-from onlooker.strategy.phases import Trigger, advance_phase, pack_triggers
-from onlooker.strategy.phases_search import find_triggers
+from onlooker.strategy.phases.search import find_triggers
+from onlooker.strategy.phases.triggers import Trigger, advance_phase, pack_triggers
 
 NAMES = ("bell", "light", "cold", "wet")
 VOCABULARY = Vocabulary(

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import onlooker as ol
-from onlooker.strategy.realism import (
+from onlooker.strategy.scoring.realism import (
     FEATURES,
     coverage_curves,
     random_walks,

@@ -6,8 +6,8 @@ import pytest
 
 import onlooker as ol
 from onlooker.report.rules import runs_figure, score_figure
-from onlooker.strategy.standins import Runs, Trials
-from onlooker.strategy.validation import split_tracks
+from onlooker.strategy.scoring.standins import Runs, Trials
+from onlooker.strategy.scoring.validation import split_tracks
 
 CORRIDOR = ol.Layout.from_text("." * 40)
 

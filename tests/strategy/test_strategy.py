@@ -10,7 +10,7 @@ import pytest
 
 import onlooker as ol
 from onlooker.bodies.conditions import Condition
-from onlooker.strategy.fitting import list_choices
+from onlooker.strategy.fitting.fit import list_choices
 
 BENT = [(0, 0), (1, 0), (2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1), (0, 0), (1, 0), (2, 0)]
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import onlooker as ol
-from onlooker.strategy.phases import Trigger
+from onlooker.strategy.phases.triggers import Trigger
 
 ON, OFF = (0.1, 0.2, 0.3, 0.4), (0.6, 0.1, 0.2, 0.1)
 

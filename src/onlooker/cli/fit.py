@@ -56,7 +56,7 @@ def _compare(tracks: "list[Track]", column: str, fitting: Fitting, seed: int) ->
     from onlooker.report.figures import new_figure
     from onlooker.report.groups import plot_comparison
     from onlooker.report.page import Part, Plot, Report, Table
-    from onlooker.strategy.groups import compare_groups
+    from onlooker.strategy.subjects.groups import compare_groups
     from onlooker.tracks.select import group_tracks
 
     comparison = compare_groups(group_tracks(tracks, column), seed=seed, **fitting.settings())

@@ -12,7 +12,7 @@ from onlooker.errors import InputError
 
 if TYPE_CHECKING:
     from onlooker.report.page import Report
-    from onlooker.strategy.scores import Score
+    from onlooker.strategy.scoring.scores import Score
 
 GIVEN = "Tracks, after the strategy to score if there is one."
 BY = "What to leave out: subject, layout, both or track.  [default: all that can be]"
@@ -38,7 +38,7 @@ def score(
 
     With no strategy, fit on some subjects and layouts and judge on the others, in turn.
     """
-    from onlooker.strategy.validation import cross_validate
+    from onlooker.strategy.scoring.validation import cross_validate
 
     output.claim("score", [*given, layouts, reading.trials])
     first = Path(given[0])

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from onlooker.report.figures import GREY, INK, RED, axes_or_new, plain
-from onlooker.strategy.groups import Comparison
+from onlooker.strategy.subjects.groups import Comparison
 
 MOST_SHOWN = 12
 

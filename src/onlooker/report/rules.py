@@ -11,7 +11,7 @@ from onlooker.report.curves import plot_range
 from onlooker.report.figures import BLUE, GREY, INK, ORANGE, RED, axes_or_new, new_figure, plain
 from onlooker.report.places import panel_size, plot_tracks
 from onlooker.strategy.rulebook import Rulebook
-from onlooker.strategy.scores import BLIND, RANDOM, REAL, STRATEGY, Score
+from onlooker.strategy.scoring.scores import BLIND, RANDOM, REAL, STRATEGY, Score
 
 COLORS = {REAL: BLUE, STRATEGY: ORANGE, BLIND: GREY, RANDOM: INK}
 LINE = 95  # characters

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from onlooker.bodies.body import Vocabulary
 from onlooker.errors import InputError
 from onlooker.strategy.model import Model, Source
-from onlooker.strategy.phases import Trigger, pack_triggers
+from onlooker.strategy.phases.triggers import Trigger, pack_triggers
 from onlooker.strategy.program import assemble
 from onlooker.strategy.wording import Rule, describe_source, how_to_read, list_rules, name_situation
 

@@ -13,7 +13,7 @@ from onlooker.bodies.primitives import Extended, Primitive
 from onlooker.errors import InputError
 from onlooker.files import PathLike, read_bytes, write_atomically
 from onlooker.strategy.model import Model, Source
-from onlooker.strategy.phases import Trigger
+from onlooker.strategy.phases.triggers import Trigger
 from onlooker.strategy.rulebook import Rulebook
 
 FORMAT, VERSION = "onlooker strategy", 1

@@ -19,7 +19,7 @@ from onlooker.layouts.layout import Layout, Position
 from onlooker.layouts.measures import as_position
 from onlooker.strategy.controller import decide
 from onlooker.strategy.model import Source
-from onlooker.strategy.phases import Trigger, advance_phase, pack_triggers
+from onlooker.strategy.phases.triggers import Trigger, advance_phase, pack_triggers
 from onlooker.strategy.program import Mind, Program, new_mind
 from onlooker.tracks.track import Track
 

@@ -12,7 +12,7 @@ from onlooker.bodies.body import UNKNOWN, Percept, Recording, Vocabulary
 from onlooker.bodies.conditions import Condition
 from onlooker.jit import kernel
 from onlooker.strategy.controller import replay
-from onlooker.strategy.phases import Trigger, advance_phase, pack_triggers
+from onlooker.strategy.phases.triggers import Trigger, advance_phase, pack_triggers
 from onlooker.strategy.program import Program, new_mind
 
 SLICE = 20_000  # steps in one call of a kernel

@@ -13,22 +13,22 @@ from onlooker.errors import InputError
 from onlooker.files import PathLike
 from onlooker.layouts.layout import Layout
 from onlooker.progress import progress
-from onlooker.strategy.calibration import calibrate
-from onlooker.strategy.embodiment import fit_body
-from onlooker.strategy.fitting import fit_recordings
-from onlooker.strategy.individuals import fit_individuals
+from onlooker.strategy.fitting.calibration import calibrate
+from onlooker.strategy.fitting.embodiment import fit_body
+from onlooker.strategy.fitting.fit import fit_recordings
 from onlooker.strategy.model import Model, Settings, Source, check_seed
-from onlooker.strategy.phases import Trigger
+from onlooker.strategy.phases.triggers import Trigger
 from onlooker.strategy.rulebook import Rulebook
 from onlooker.strategy.simulation import Simulator, Starts, choose_starts, count_steps
 from onlooker.strategy.steps import Steps
+from onlooker.strategy.subjects.individuals import fit_individuals
 from onlooker.strategy.survey import Survey, survey_runs
 from onlooker.strategy.tables import TableStrategy
 from onlooker.tracks.arena import with_layouts
 from onlooker.tracks.track import Track
 
 if TYPE_CHECKING:
-    from onlooker.strategy.scores import Score
+    from onlooker.strategy.scoring.scores import Score
 
 log = logging.getLogger("onlooker")
 
@@ -147,7 +147,7 @@ class Strategy(Rulebook):
 
         Give tracks that the fit has not seen, or use `cross_validate`.
         """
-        from onlooker.strategy.scores import gather, judge
+        from onlooker.strategy.scoring.scores import gather, judge
 
         tracks = with_layouts(tracks)
         with progress("Scoring", 1) as advance:

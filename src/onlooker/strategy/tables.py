@@ -13,9 +13,9 @@ from onlooker.files import PathLike
 from onlooker.jit import kernel
 from onlooker.progress import progress
 from onlooker.strategy.controller import decide
-from onlooker.strategy.fitting import fit_recordings
+from onlooker.strategy.fitting.fit import fit_recordings
 from onlooker.strategy.model import MOST_CONTROLS, Model, Settings, Source, check_seed
-from onlooker.strategy.phases import Trigger
+from onlooker.strategy.phases.triggers import Trigger
 from onlooker.strategy.program import Mind, Program, new_mind
 from onlooker.strategy.rulebook import Rulebook
 from onlooker.strategy.steps import SLICE, Steps

@@ -15,7 +15,7 @@ from onlooker.strategy.facts import (
     step_columns,
 )
 from onlooker.strategy.model import Model, Preference, Situation, Source
-from onlooker.strategy.phases import Trigger
+from onlooker.strategy.phases.triggers import Trigger
 
 WORTH_NAMING = 0.05  # the least probability of a value that a sentence names
 THAT_WAY = "that way "

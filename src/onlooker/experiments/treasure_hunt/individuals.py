@@ -13,7 +13,7 @@ from onlooker.experiments.claims import Claim, at_least, at_most, exceeds
 from onlooker.experiments.treasure_hunt import measures
 from onlooker.experiments.treasure_hunt.demonstrators import DEMONSTRATORS, Demonstrator
 from onlooker.layouts.layout import Layout
-from onlooker.strategy.phases import Trigger
+from onlooker.strategy.phases.triggers import Trigger
 from onlooker.strategy.strategy import Strategy
 from onlooker.tracks.track import Track
 

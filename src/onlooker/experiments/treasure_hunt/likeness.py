@@ -10,7 +10,7 @@ import pandas as pd
 from onlooker.experiments.claims import Claim, at_least, exceeds
 from onlooker.experiments.treasure_hunt.coverage import PAPERS, POOLED
 from onlooker.experiments.treasure_hunt.measures import room_of
-from onlooker.strategy.likeness import compare_bouts
+from onlooker.strategy.scoring.likeness import compare_bouts
 from onlooker.strategy.strategy import Strategy
 from onlooker.tracks.track import Track
 

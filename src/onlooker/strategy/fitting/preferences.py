@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.strategy.choices import PRECISION, Choices, Conjunction
+from onlooker.strategy.fitting.choices import PRECISION, Choices, Conjunction
+from onlooker.strategy.fitting.proposals import Proposer
 from onlooker.strategy.model import Preference
-from onlooker.strategy.proposals import Proposer
 
 # The most conditions in a new rule, round by round: plain rules come first.
 LONGEST = (1, 1, 2, 2, 2, 3, 3, 3, 3, 3)

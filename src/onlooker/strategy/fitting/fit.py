@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from onlooker.bodies.body import Recording, Vocabulary
 from onlooker.errors import InputError
-from onlooker.strategy.choices import Choices
-from onlooker.strategy.matrices import count_matrices, list_actions
+from onlooker.strategy.fitting.choices import Choices
+from onlooker.strategy.fitting.matrices import count_matrices, list_actions
+from onlooker.strategy.fitting.preferences import grow_preferences
+from onlooker.strategy.fitting.situations import order_situations
 from onlooker.strategy.model import Model, Preference, RuleSet, Settings
-from onlooker.strategy.phases import Trigger
-from onlooker.strategy.phases_search import find_triggers
-from onlooker.strategy.preferences import grow_preferences
+from onlooker.strategy.phases.search import find_triggers
+from onlooker.strategy.phases.triggers import Trigger
 from onlooker.strategy.program import assemble
-from onlooker.strategy.situations import order_situations
 from onlooker.strategy.steps import Steps
 
 MOST_OPTIONS = 800_000  # over all controls; beyond this, preferences are fitted on a sample

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from onlooker.bodies.body import Body, Recording
 from onlooker.layouts.layout import Layout, Position
-from onlooker.strategy.realism import random_walks
 from onlooker.strategy.rulebook import Rulebook
+from onlooker.strategy.scoring.realism import random_walks
 from onlooker.strategy.simulation import Simulator
 from onlooker.tracks.track import Track
 

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from onlooker.bodies.conditions import Condition
 from onlooker.jit import kernel
+from onlooker.strategy.fitting.thresholds import QUANTILES, find_thresholds, rank
 from onlooker.strategy.steps import Steps
-from onlooker.strategy.thresholds import QUANTILES, find_thresholds, rank
 
 RANKS = len(QUANTILES) + 1
 SEARCH_COST = 10.0  # nats that the best of many useless conditions might gain

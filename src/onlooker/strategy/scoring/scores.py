@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from onlooker.bodies.body import Body
 from onlooker.errors import InputError
-from onlooker.strategy.baselines import chance_bits, fit_blind
-from onlooker.strategy.likeness import Likeness, compare_bouts
-from onlooker.strategy.realism import coverage_curves, realism_auc
 from onlooker.strategy.rulebook import Rulebook
-from onlooker.strategy.standins import Runs, Trials, pick
+from onlooker.strategy.scoring.baselines import chance_bits, fit_blind
+from onlooker.strategy.scoring.likeness import Likeness, compare_bouts
+from onlooker.strategy.scoring.realism import coverage_curves, realism_auc
+from onlooker.strategy.scoring.standins import Runs, Trials, pick
 from onlooker.strategy.steps import Steps
 from onlooker.tracks.track import Track
 

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from onlooker.strategy.fitting import fit_model
+from onlooker.strategy.fitting.fit import fit_model
 from onlooker.strategy.model import Settings
 from onlooker.strategy.rulebook import Rulebook
 from onlooker.strategy.steps import Steps

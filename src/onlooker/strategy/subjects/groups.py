@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from onlooker.bodies.body import UNKNOWN
 from onlooker.errors import InputError
 from onlooker.progress import progress
-from onlooker.strategy.contrasts import contrast_rules, estimate
+from onlooker.strategy.fitting.preferences import describe
 from onlooker.strategy.model import Preference, RuleSet
-from onlooker.strategy.preferences import describe
 from onlooker.strategy.steps import Steps
 from onlooker.strategy.strategy import Strategy
-from onlooker.strategy.variation import (
+from onlooker.strategy.subjects.contrasts import contrast_rules, estimate
+from onlooker.strategy.subjects.variation import (
     Ints,
     Problem,
     list_variations,

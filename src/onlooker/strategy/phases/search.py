@@ -12,8 +12,7 @@ import numpy as np
 
 from onlooker.bodies.body import UNKNOWN, Recording, Vocabulary
 from onlooker.bodies.conditions import Condition
-from onlooker.strategy.phases import MAX_CONDITIONS, Trigger
-from onlooker.strategy.phases_evidence import (
+from onlooker.strategy.phases.evidence import (
     Flags,
     Numbers,
     Values,
@@ -22,6 +21,7 @@ from onlooker.strategy.phases_evidence import (
     is_unexplained,
     log_odds,
 )
+from onlooker.strategy.phases.triggers import MAX_CONDITIONS, Trigger
 
 MAX_TRIGGERS = 3
 SHORTEST_PHASE = 30  # steps, in the median log that has both phases

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from onlooker.bodies.conditions import Condition
-from onlooker.strategy.choices import Choices, Conjunction
-from onlooker.strategy.fitting import list_choices, sample_steps
+from onlooker.strategy.fitting.choices import Choices, Conjunction
+from onlooker.strategy.fitting.fit import list_choices, sample_steps
+from onlooker.strategy.fitting.thresholds import find_thresholds
 from onlooker.strategy.model import Model
 from onlooker.strategy.steps import Steps
-from onlooker.strategy.thresholds import find_thresholds
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from onlooker.errors import InputError
 from onlooker.progress import progress
 from onlooker.strategy.model import check_seed
-from onlooker.strategy.scores import Score, gather, judge
+from onlooker.strategy.scoring.scores import Score, gather, judge
 from onlooker.strategy.strategy import Strategy
 from onlooker.tracks.arena import with_layouts
 from onlooker.tracks.track import Track

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from onlooker.bodies.conditions import Condition
 from onlooker.jit import kernel
-from onlooker.strategy.choices import Choices, Conjunction
-from onlooker.strategy.thresholds import QUANTILES, find_thresholds, rank
+from onlooker.strategy.fitting.choices import Choices, Conjunction
+from onlooker.strategy.fitting.thresholds import QUANTILES, find_thresholds, rank
 
 STEMS = 40  # rules that are extended in one round
 PROPOSALS = 80  # in one round

@@ -15,13 +15,13 @@ from numpy.typing import NDArray
 from onlooker.bodies.body import Body
 from onlooker.errors import InputError
 from onlooker.progress import progress
-from onlooker.strategy.choices import WEIGHT_LIMIT, Choices
-from onlooker.strategy.fitting import list_choices, sample_steps, with_preferences
+from onlooker.strategy.fitting.choices import WEIGHT_LIMIT, Choices
+from onlooker.strategy.fitting.fit import list_choices, sample_steps, with_preferences
+from onlooker.strategy.fitting.preferences import describe
 from onlooker.strategy.model import Model, Preference, Source
-from onlooker.strategy.preferences import describe
 from onlooker.strategy.rulebook import Rulebook
 from onlooker.strategy.steps import Steps
-from onlooker.strategy.variation import (
+from onlooker.strategy.subjects.variation import (
     Floats,
     Problem,
     Variation,

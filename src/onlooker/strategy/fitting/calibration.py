@@ -16,11 +16,11 @@ from onlooker.bodies.body import Body, Recording
 from onlooker.bodies.conditions import Condition
 from onlooker.bodies.walker.clock import clock_of
 from onlooker.bodies.walker.terrain import layout_of
-from onlooker.strategy.choices import Choices
+from onlooker.strategy.fitting.choices import Choices
+from onlooker.strategy.fitting.preferences import describe
 from onlooker.strategy.model import Model, Preference, RuleSet
-from onlooker.strategy.preferences import describe
 from onlooker.strategy.program import assemble
-from onlooker.strategy.realism import coverage_curves
+from onlooker.strategy.scoring.realism import coverage_curves
 from onlooker.strategy.simulation import Simulator
 from onlooker.strategy.steps import Steps
 from onlooker.tracks.track import Track

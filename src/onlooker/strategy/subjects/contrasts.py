@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onlooker.strategy.choices import PRECISION, Choices, Conjunction
-from onlooker.strategy.variation import Floats, Ints, weigh_parts
+from onlooker.strategy.fitting.choices import PRECISION, Choices, Conjunction
+from onlooker.strategy.subjects.variation import Floats, Ints, weigh_parts
 
 
 class Estimate(NamedTuple):

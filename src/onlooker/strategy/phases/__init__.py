@@ -1,0 +1,1 @@
+"""Changes of strategy: their triggers, and finding them in logs."""

@@ -1,0 +1,1 @@
+"""How well a strategy predicts real tracks and resembles them."""
