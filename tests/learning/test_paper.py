@@ -1,4 +1,4 @@
-"""Each equation and switch of Price & Boutilier, against arithmetic done by hand."""
+"""Each equation and switch of Price & Boutilier, against worked arithmetic."""
 
 import math
 

@@ -78,6 +78,11 @@ def test_a_missing_step_is_a_gap_and_not_a_leap(read):
     assert read("step,col,row 0,0,0 2,1,1", GRID) == [[[0, 0], None, [1, 1]]]
 
 
+def test_a_log_with_no_observation_is_refused(read):
+    with pytest.raises(ol.InputError, match="nothing under state"):
+        read("episode,step,state 0,0, 0,1,")
+
+
 def test_columns_go_by_name_where_they_have_one(read):
     assert read("obs_1,obs_0 0.25,-0.5", CAR) == [[[-0.5, 0.25]]]
     assert read("position,note,velocity -0.5,slow,0.0625", CAR) == [[[-0.5, 0.0625]]]

@@ -1,6 +1,8 @@
 """The command line. Commands import what is heavy only when they run, so `--help` is instant."""
 
 import gc
+import io
+import sys
 
 import typer
 
@@ -35,6 +37,8 @@ def _version(version: bool = typer.Option(False, "--version", help="Show the ver
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name need not be in the console's alphabet
+        sys.stdout.reconfigure(errors="backslashreplace")
     gc.set_threshold(200_000)  # imports make many objects and next to no garbage
     try:
         app(prog_name="onlooker")

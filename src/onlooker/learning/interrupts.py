@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from numba.core.compiler_lock import global_compiler_lock
+
 
 @contextmanager
 def held_interrupts() -> Iterator[Callable[[], bool]]:
@@ -13,7 +15,7 @@ def held_interrupts() -> Iterator[Callable[[], bool]]:
 
     def hold(*_: object) -> None:
         nonlocal pressed
-        if pressed:
+        if pressed or global_compiler_lock.is_locked():  # compiling is too long a wait
             raise KeyboardInterrupt
         pressed = True
 

@@ -69,6 +69,8 @@ def read_log(source: "PathLike | pd.DataFrame", env: gym.Env[Any, Any], mapped: 
             episodes.append(Track(seen, ticks[rows] if order in CLOCKS else None))
         else:
             episodes.append(seen[:, 0] if mapped and len(columns) == 1 else seen)
+    if not episodes:
+        raise InputError(f"{name} has nothing under {', '.join(columns)}; fill in what was seen.")
     return episodes
 
 
