@@ -38,6 +38,7 @@ class Survey:
     coverage: float  # the share of the floor that the median run passes
     unfound: "pd.DataFrame" = field(repr=False)  # x, y, share (of the floor), reachable
     times: Floats = field(repr=False)  # [run]: when it found the goal; inf if it did not
+    sought: str = "the goal"  # what counts as found, in words
 
     @property
     def chance(self) -> float | None:
@@ -90,7 +91,7 @@ class Survey:
         else:
             half = self.median_time
             lines = [
-                f"{self.chance:.0%} of {runs} find the goal within {limit} "
+                f"{self.chance:.0%} of {runs} find {self.sought} within {limit} "
                 f"(95% interval {self.low:.0%} to {self.high:.0%})"
                 + ("." if half is None else f", and half within {_rounded(half)}.")
             ]
@@ -157,6 +158,7 @@ def survey_runs(runs: Sequence[Track], body: Body, steps: int, in_seconds: bool)
         coverage=float(np.median(covered)),
         unfound=_unfound(layout, floor & ~near, np.array([run.xy[0] for run in runs])),
         times=np.array(times, dtype=float),
+        sought=_sought(body, len(layout.goals)),
     )
 
 
@@ -166,6 +168,12 @@ def _percent(share: float) -> str:
 
 def _rounded(time: float) -> str:
     return f"{time:,.0f}" if time >= 100 else f"{time:.3g}"
+
+
+def _sought(body: Body, goals: int) -> str:
+    if goals < 2:
+        return "the goal"
+    return f"all {goals} goals" if body.kind == "walker" else "a goal"
 
 
 def count_by_place(cells: NDArray[np.bool_], side: int) -> NDArray[np.int64]:
